@@ -1,0 +1,165 @@
+"""A table from any source: find its columns, and read just those that are needed."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fourfold.errors import InputError, listed, quoted, suggestion
+from fourfold.tables.spelling import NumberReader
+
+if TYPE_CHECKING:
+    import polars as pl
+
+BATCH_ROWS = 500_000
+MOST_COLUMNS = 20_000
+IN_MEMORY = "the table"
+
+Columns = dict[str, Any]
+
+
+class Table(ABC):
+    """Rows and named columns. Nothing but the header is read until it is asked for."""
+
+    def __init__(
+        self, name: str, header: Sequence[str], reader: NumberReader, paths: Sequence[Path] = ()
+    ) -> None:
+        check_width(name, len(header))
+        self.name = name
+        self.paths = tuple(paths)
+        self.columns = distinct_names(header)
+        self.notes: list[str] = []
+        """Sentences on what was read as no data, such as a row of totals."""
+        self.reader = reader
+        self._repeats = Counter(header)
+
+    @abstractmethod
+    def verbatim(self) -> pl.DataFrame:
+        """Every column unchanged, for writing rows back out. From a text file, all are text."""
+
+    def verbatim_batches(self, rows: int = BATCH_ROWS) -> Iterator[pl.DataFrame]:
+        """The same in parts; at least one, so that a table without rows still shows its columns."""
+        whole = self.verbatim()
+        yield from whole.iter_slices(rows) if whole.height else [whole]
+
+    @abstractmethod
+    def estimated_rows(self) -> int | None:
+        """The number of rows, roughly, where that costs next to nothing."""
+
+    @abstractmethod
+    def _select(self, labels: list[str], numbers: list[str]) -> Mapping[str, Any]:
+        """These columns as they are stored. Those in `numbers` alone may be parsed already."""
+
+    @abstractmethod
+    def _select_batches(
+        self, labels: list[str], numbers: list[str], rows: int
+    ) -> Iterator[Mapping[str, Any]]: ...
+
+    def find(self, name: str) -> str:
+        """The column of this name, or the only one that differs from it in case and spaces."""
+        name = str(name)
+        matches = [name] if name in self.columns else self._alike(name)
+        if not matches:
+            raise InputError(
+                f"There is no column {quoted(name)} in {self.name}.{suggestion(name, self.columns)}"
+                f" Its columns are {listed([quoted(each) for each in self.columns], most=20)}."
+            )
+        if len(matches) > 1:
+            raise InputError(
+                f"{quoted(name)} fits the columns {listed([quoted(each) for each in matches])} "
+                f"of {self.name}. Spell it exactly as the one that you mean."
+            )
+        if self._repeats[matches[0]] > 1:
+            raise InputError(
+                f"There are {self._repeats[matches[0]]} columns named {quoted(matches[0])} "
+                f"in {self.name}. Rename all but one."
+            )
+        return matches[0]
+
+    def _alike(self, name: str) -> list[str]:
+        return [column for column in self.columns if folded(column) == folded(name)]
+
+    def read(
+        self, labels: Sequence[str] = (), numbers: Sequence[str] = ()
+    ) -> tuple[Columns, Columns]:
+        """Labels as they are stored and numbers as numbers, under the names asked for."""
+        found = {name: self.find(name) for name in (*labels, *numbers)}
+        stored = self._select(*_wanted(found, labels)) if found else {}
+        return self._split(stored, found, labels, numbers, first_row=1)
+
+    def batches(
+        self, labels: Sequence[str] = (), numbers: Sequence[str] = (), rows: int = BATCH_ROWS
+    ) -> Iterator[tuple[Columns, Columns]]:
+        """The same as `read`, in flat memory."""
+        found = {name: self.find(name) for name in (*labels, *numbers)}
+        first_row = 1
+        for stored in self._select_batches(*_wanted(found, labels), rows) if found else ():
+            yield self._split(stored, found, labels, numbers, first_row)
+            first_row += len(next(iter(stored.values())))
+
+    def _split(
+        self,
+        stored: Mapping[str, Any],
+        found: Mapping[str, str],
+        labels: Sequence[str],
+        numbers: Sequence[str],
+        first_row: int,
+    ) -> tuple[Columns, Columns]:
+        return (
+            {name: stored[found[name]] for name in labels},
+            {name: self._numbers(stored[found[name]], found[name], first_row) for name in numbers},
+        )
+
+    def _numbers(self, column: Any, name: str, first_row: int) -> Any:
+        return self.as_numbers(column, first_row)
+
+    def as_numbers(self, column: pl.Series, first_row: int = 1) -> pl.Series:
+        """One verbatim column as numbers. `first_row` is its first cell's place, for messages."""
+        return self.reader.read(column, first_row)
+
+    def typed(self, frame: pl.DataFrame | None = None) -> pl.DataFrame:
+        """Every column of the table, or of this verbatim part of it, with its natural type."""
+        import polars as pl
+
+        from fourfold.tables.natural import with_natural_type
+
+        frame = self.verbatim() if frame is None else frame
+        return pl.DataFrame({part.name: with_natural_type(part, self.reader) for part in frame})
+
+
+def _wanted(found: Mapping[str, str], labels: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Each column once: the labels, and those needed only as numbers."""
+    as_labels = dict.fromkeys(found[name] for name in labels)
+    return list(as_labels), [name for name in dict.fromkeys(found.values()) if name not in as_labels]
+
+
+def folded(name: str) -> str:
+    from unicodedata import normalize
+
+    return " ".join(normalize("NFC", name).casefold().split())
+
+
+def distinct_names(header: Sequence[str]) -> list[str]:
+    """A name that comes again gets a number: 'score', 'score_2'."""
+    taken, seen = set(header), Counter[str]()
+    names = []
+    for name in header:
+        seen[name] += 1
+        if seen[name] > 1:
+            while f"{name}_{seen[name]}" in taken:
+                seen[name] += 1
+            name = f"{name}_{seen[name]}"
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+def check_width(name: str, width: int) -> None:
+    if width > MOST_COLUMNS:
+        raise InputError(
+            f"There are {width:,} columns in {name}, and the limit is {MOST_COLUMNS:,}. "
+            "Keep those that you need, with one row per case."
+        )
