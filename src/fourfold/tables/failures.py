@@ -15,7 +15,9 @@ def reason(error: BaseException) -> str:
 
 
 @contextmanager
-def reading(name: str, advice: str = "It may be damaged or cut short: export it again.") -> Iterator[None]:
+def reading(
+    name: str, advice: str = "It may be damaged or cut short: export it again."
+) -> Iterator[None]:
     from polars.exceptions import PanicException, PolarsError
 
     try:

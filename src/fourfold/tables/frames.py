@@ -80,7 +80,7 @@ class ColumnsTable(Table):
     def verbatim(self) -> pl.DataFrame:
         import polars as pl
 
-        return pl.DataFrame({name: _to_polars(name, cells) for name, cells in self._stored.items()})
+        return pl.DataFrame({name: to_polars(name, cells) for name, cells in self._stored.items()})
 
     def estimated_rows(self) -> int:
         return self._height
@@ -130,7 +130,7 @@ def exactly(names: Sequence[str]) -> pl.Expr:
     """These columns. Plain `select` would read a name such as '*' or '^p$' as a pattern."""
     import polars as pl
 
-    return pl.selectors.Selector._by_name(list(names), strict=True, expand_patterns=False)
+    return pl.selectors.by_name(names)
 
 
 def in_batches(scan: pl.LazyFrame, rows: int) -> Iterator[pl.DataFrame]:
@@ -153,7 +153,7 @@ def _common_length(columns: Mapping[str, Any]) -> int:
     return next(iter(lengths), 0)
 
 
-def _to_polars(name: str, column: Any) -> pl.Series:
+def to_polars(name: str, column: Any) -> pl.Series:
     import polars as pl
 
     if hasattr(column, "detach"):

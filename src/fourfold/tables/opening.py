@@ -1,18 +1,94 @@
-from pathlib import Path
+"""One entrance for every kind of table. A file's first bytes tell its format, not its name."""
 
-from fourfold.tables.frames import PolarsTable, open_frame
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from fourfold.errors import InputError, counted
+from fourfold.tables import formats
+from fourfold.tables.delimited import DelimitedTable
+from fourfold.tables.failures import reading
+from fourfold.tables.frames import open_frame
 from fourfold.tables.options import ReadOptions
-from fourfold.tables.spelling import NumberReader
+from fourfold.tables.sources import Source, files_named, not_text, plain_source
 from fourfold.tables.table import Table
 
+AS_WRITTEN = ReadOptions()
+WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ARROW = (b"ARROW1", b"\xff\xff\xff\xff")
+CONTROL_BYTES = rb"[\x00-\x08]"
 
-def open_table(data: object, options: ReadOptions = ReadOptions()) -> Table:  # noqa: B008
+
+def open_table(data: object, options: ReadOptions = AS_WRITTEN) -> Table:
+    """A file, folder, glob or list of them, '-', a dictionary of columns, or any dataframe."""
     if isinstance(data, Table):
         return data
-    if not isinstance(data, str | Path):
+    named: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
+    if not named or not all(isinstance(each, str | os.PathLike) for each in named):
         return open_frame(data, options)
-    import polars as pl
+    if [os.fspath(each) for each in named] == ["-"]:
+        return _open_file(None, options)
+    name = Path(named[0]).name or os.fspath(named[0])
+    with reading(name, "Check the path."):
+        paths = [path for each in named for path in files_named(each)]
+        if len(named) == 1 and not Path(named[0]).is_dir() and len(paths) == 1:
+            return _open_file(paths[0], options)
+        if len(named) > 1:
+            name += f" and {counted(len(named) - 1, 'other')}"
+        if all(path.is_file() and Source(name, path).head(4) == b"PAR1" for path in paths):
+            return formats.open_parquet_files(name, paths, options)
+    from fourfold.tables.stacked import StackedTable
 
-    path = Path(data)
-    scan = pl.scan_parquet(path) if path.suffix == ".parquet" else pl.scan_csv(path, infer_schema=False)
-    return PolarsTable(scan, NumberReader(options.missing, options.decimal), path.name, [path])
+    return StackedTable(name, [_open_file(path, options) for path in paths])
+
+
+def _open_file(path: Path | None, options: ReadOptions) -> Table:
+    paths = [path] if path else []
+    with reading(path.name if path else "standard input"):
+        source = plain_source(path)
+        start = source.head(32)
+        if start.startswith(WORKBOOK):
+            from fourfold.tables.workbooks import open_workbook
+
+            return open_workbook(source, options, paths)
+        if options.sheet is not None:
+            raise InputError(f"--sheet is for Excel workbooks, and {source.name} is not one.")
+        if start.startswith(b"PAR1") and re.search(rb"[\x00-\x08\x15]", start):
+            return formats.open_parquet(source, options, paths)
+        if start.startswith(ARROW):
+            return formats.open_arrow(source, options, paths)
+        if start.startswith((b"Alteryx Database File", b"Alteryx e2 Database")):
+            return formats.open_alteryx(source, options, paths)
+        return _open_text(source, options, paths)
+
+
+def _open_text(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Table:
+    head = source.head()
+    if options.encoding or not _is_utf8(head):
+        source = source.recoded(options.encoding)
+        head = source.head()
+    if re.search(CONTROL_BYTES, head[:4096]):
+        raise not_text(source.name)
+    if b"\r" in head and head.count(b"\r") > 2 * head.count(b"\n"):
+        source = source.recoded("utf-8", newline=None)
+    opening = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if re.match(rb'(\[\s*)?\{\s*["}]', opening):
+        return formats.open_json(source, options, paths)
+    if re.match(rb"(?i)<(\?xml|!doctype|html|table)|%PDF|version https://git-lfs", opening):
+        raise InputError(
+            f"Cannot read {source.name}: it is a web page, a document or a pointer to a file, "
+            "not a table. Export the table as CSV."
+        )
+    return DelimitedTable(source, options, paths)
+
+
+def _is_utf8(head: bytes) -> bool:
+    from codecs import getincrementaldecoder
+
+    try:
+        getincrementaldecoder("utf-8")().decode(head)
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +34,8 @@ class Table(ABC):
         self.notes: list[str] = []
         """Sentences on what was read as no data, such as a row of totals."""
         self.reader = reader
-        self._repeats = Counter(header)
+        self.header = list(header)
+        """The names as the source has them, where one may come twice."""
 
     @abstractmethod
     def verbatim(self) -> pl.DataFrame:
@@ -42,8 +43,7 @@ class Table(ABC):
 
     def verbatim_batches(self, rows: int = BATCH_ROWS) -> Iterator[pl.DataFrame]:
         """The same in parts; at least one, so that a table without rows still shows its columns."""
-        whole = self.verbatim()
-        yield from whole.iter_slices(rows) if whole.height else [whole]
+        return sliced([self.verbatim()], rows)
 
     @abstractmethod
     def estimated_rows(self) -> int | None:
@@ -66,18 +66,22 @@ class Table(ABC):
             raise InputError(
                 f"There is no column {quoted(name)} in {self.name}.{suggestion(name, self.columns)}"
                 f" Its columns are {listed([quoted(each) for each in self.columns], most=20)}."
+                + self._advice_on_columns()
             )
         if len(matches) > 1:
             raise InputError(
                 f"{quoted(name)} fits the columns {listed([quoted(each) for each in matches])} "
                 f"of {self.name}. Spell it exactly as the one that you mean."
             )
-        if self._repeats[matches[0]] > 1:
+        if self.header.count(matches[0]) > 1:
             raise InputError(
-                f"There are {self._repeats[matches[0]]} columns named {quoted(matches[0])} "
+                f"There are {self.header.count(matches[0])} columns named {quoted(matches[0])} "
                 f"in {self.name}. Rename all but one."
             )
         return matches[0]
+
+    def _advice_on_columns(self) -> str:
+        return ""
 
     def _alike(self, name: str) -> list[str]:
         return [column for column in self.columns if folded(column) == folded(name)]
@@ -133,7 +137,14 @@ class Table(ABC):
 def _wanted(found: Mapping[str, str], labels: Sequence[str]) -> tuple[list[str], list[str]]:
     """Each column once: the labels, and those needed only as numbers."""
     as_labels = dict.fromkeys(found[name] for name in labels)
-    return list(as_labels), [name for name in dict.fromkeys(found.values()) if name not in as_labels]
+    return list(as_labels), [
+        name for name in dict.fromkeys(found.values()) if name not in as_labels
+    ]
+
+
+def sliced(frames: Iterable[pl.DataFrame], rows: int) -> Iterator[pl.DataFrame]:
+    for frame in frames:
+        yield from frame.iter_slices(rows) if frame.height else [frame]
 
 
 def folded(name: str) -> str:

@@ -1,0 +1,87 @@
+"""Where the table is in a grid of text that people have also written on."""
+
+import re
+from collections.abc import Sequence
+from statistics import median_high
+
+from fourfold.errors import quoted
+from fourfold.tables.spelling import MISSING_WORDS, marks_that_read
+
+SAMPLE_ROWS = 100
+MOST_TITLE_ROWS = 30
+TOTAL = r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|average|mean)\b.{0,20}$"
+
+Row = Sequence[str]
+
+
+def filled(row: Row) -> list[str]:
+    return [cell for cell in map(str.strip, row) if cell]
+
+
+def header_index(rows: Sequence[Row]) -> int:
+    """The row that names the columns, below any title. At least one row has text."""
+    sizes = {index: size for index, row in enumerate(rows) if (size := len(filled(row)))}
+    usual = median_high(sizes.values())
+
+    def could_be_header(index: int) -> bool:
+        row, size = rows[index], sizes[index]
+        if row[0].startswith("#") and size != usual:
+            return False
+        unnamed_index = len(row) == 2 and not row[0].strip()
+        return unnamed_index or (size >= min(2, usual) and 2 * size >= usual)
+
+    first = next(filter(could_be_header, sizes), min(sizes))
+    # Lines such as 'Model:,forest' give way to a wider or separate row of names above numbers.
+    for index in range(first + 1, min(first + MOST_TITLE_ROWS, len(rows) - 1)):
+        size = sizes.get(index, 0)
+        stands_out = size > sizes[first] or (size >= usual and index - 1 not in sizes)
+        if stands_out and rows[index] != rows[first] and _only_names(rows[index]):
+            if any(map(marks_that_read, rows[index + 1])):
+                return index
+        elif size >= usual and sizes[first] >= usual and index > first + 2:
+            break
+    return first
+
+
+def _only_names(row: Row) -> bool:
+    return not any(marks_that_read(cell) or cell.lower() in MISSING_WORDS for cell in filled(row))
+
+
+def column_names(header: Row) -> list[str]:
+    """An unnamed column, such as pandas' index, is named for its place."""
+    return [name.strip() or f"column_{place}" for place, name in enumerate(header, start=1)]
+
+
+def footer_length(rows: Sequence[Row]) -> int:
+    """How many of these last rows of a table are totals, notes or blank."""
+    end = len(rows)
+    while end and (not filled(rows[end - 1]) or _is_footer(rows[end - 1], rows[: end - 1])):
+        end -= 1
+    return len(rows) - end
+
+
+def _is_footer(row: Row, above: Sequence[Row]) -> bool:
+    first, *rest = filled(row)
+    if rest and not re.match(TOTAL, first):
+        return False
+    body = [cells for cells in map(filled, above) if cells]
+    # 'Total' can be a class or a name too, and then it is not alone in its column.
+    if not body or any(first in cells for cells in body):
+        return False
+    if rest:
+        return all(map(marks_that_read, rest))
+    if median_high(map(len, body)) < 2:
+        return False
+    is_prose = first.startswith("#") or (
+        " " in first and not any(" " in row[0] for row in body[1:5])
+    )
+    set_apart = not filled(above[-1]) and all(map(filled, above[-4:-1]))
+    return bool(row[0].strip() and (is_prose or set_apart or re.match(TOTAL, first)))
+
+
+def footer_notes(name: str, footer: Sequence[Row]) -> list[str]:
+    return [
+        f"The line {quoted(' '.join(cells))} at the end of {name} was not read as a data row."
+        for cells in map(filled, footer)
+        if cells
+    ]

@@ -1,0 +1,100 @@
+"""Which columns look like truth, predictions and scores. These are offers, never defaults."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from fourfold.tables.table import Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SAMPLE_ROWS = 2000
+SAMPLE_COLUMNS = 2000
+MOST_CLASSES = 100
+TRUTH_WORDS = (
+    *("truth", "actual", "true", "observed", "obs", "gold", "reference"),
+    *("target", "outcome", "label", "class", "response", "y"),
+)
+PREDICTION_WORDS = ("predicted", "prediction", "pred", "preds", "yhat", "hat", "estimate", "guess")
+SCORE_WORDS = ("score", "probability", "prob", "proba", "p", "confidence", "risk", "logit")
+
+
+@dataclass(frozen=True)
+class Likely:
+    """Column names, the likeliest first."""
+
+    truth: list[str]
+    predicted: list[str]
+    scores: list[str]
+    pattern: str | None
+    """Such as 'Score_{class}', when each class of the likeliest truth has a column."""
+
+
+def likely_columns(table: Table) -> Likely:
+    rows = next(table.verbatim_batches(SAMPLE_ROWS))
+    sample = table.typed(rows[:, :SAMPLE_COLUMNS])
+    classes = {column.name: found for column in sample if (found := _classes(column))}
+    numeric = [column.name for column in sample if column.dtype.is_numeric()]
+    patterns = {name: _pattern(found, numeric) for name, found in classes.items()}
+    named_predicted = [name for name in classes if _rank(name, PREDICTION_WORDS)]
+    truth = sorted(
+        (name for name in classes if name not in named_predicted),
+        key=lambda name: (-_rank(name, TRUTH_WORDS), not patterns[name], len(classes[name])),
+    )
+    alike = [name for name in truth[1:] if classes[name] <= classes[truth[0]]]
+    # Any 0/1 feature shares its values with a 0/1 truth, so there the name must speak.
+    alike = [name for name in alike if not classes[name] <= {"0", "1", "true", "false"}]
+    scores = sorted(
+        (name for name in numeric if name not in classes and _is_score(sample[name])),
+        key=lambda name: (not _is_probability(sample[name]), -_rank(name, SCORE_WORDS)),
+    )
+    return Likely(truth, named_predicted + alike, scores, patterns[truth[0]] if truth else None)
+
+
+def _rank(name: str, telling: tuple[str, ...]) -> int:
+    """Higher for a name with an earlier of these words; 0 with none."""
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return max((len(telling) - telling.index(word) for word in words if word in telling), default=0)
+
+
+def _classes(column: pl.Series) -> set[str]:
+    """The column's values, if they could be classes."""
+    import polars as pl
+
+    if column.dtype.is_float():
+        column = column.drop_nans()
+        if not (column % 1 == 0).all():
+            return set()
+        column = column.cast(pl.Int64, strict=False)
+    if not (
+        column.dtype.is_integer() or column.dtype in (pl.String, pl.Categorical, pl.Enum, bool)
+    ):
+        return set()
+    values = column.drop_nulls().unique().cast(pl.String)
+    named = _rank(column.name, TRUTH_WORDS + PREDICTION_WORDS)
+    few = 2 <= len(values) <= min(MOST_CLASSES, max(2, len(column) // 2))
+    return set(values) if named or (few and not _rank(column.name, SCORE_WORDS)) else set()
+
+
+def _is_probability(column: pl.Series) -> bool:
+    return bool(column.drop_nans().is_between(0, 1).all())
+
+
+def _is_score(column: pl.Series) -> bool:
+    named = _rank(column.name, SCORE_WORDS + PREDICTION_WORDS)
+    return column.count() > 0 and bool(named or column.dtype.is_float())
+
+
+def _pattern(classes: set[str], numeric: list[str]) -> str | None:
+    if not 2 <= len(classes) <= len(numeric):
+        return None
+    one, names = min(classes), set(numeric)
+    for name in numeric:
+        for match in re.finditer(re.escape(one), name):
+            before, after = name[: match.start()], name[match.end() :]
+            if all(before + label + after in names for label in classes):
+                return before + "{class}" + after
+    return None
