@@ -27,8 +27,10 @@ CACHE_SIZED = 1 << 18
 
 
 def count_byte(block: bytes, character: str) -> int:
-    if len(block) <= SMALL_BLOCK or character.encode() not in block:
-        return block.count(character.encode(), 0, SMALL_BLOCK)
+    if character.encode() not in block:
+        return 0
+    if len(block) <= SMALL_BLOCK:
+        return block.count(character.encode())
     import numpy as np
 
     codes = np.frombuffer(block, np.uint8)

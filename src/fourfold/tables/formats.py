@@ -18,6 +18,7 @@ from fourfold.tables.table import Table, check_width
 if TYPE_CHECKING:
     import polars as pl
 
+END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 EXPORT_FROM_ALTERYX = "In Alteryx, write it with an Output Data tool as CSV, code page UTF-8."
 
 
@@ -66,16 +67,23 @@ def open_arrow(source: Source, options: ReadOptions, paths: Sequence[Path]) -> T
         scan = pl.scan_ipc(source.path.absolute(), glob=False, hive_partitioning=False)
         return FileTable(scan, source, options, paths)
     with source.path.open("rb") as stream:
+        # Polars would return the batches before the cut, and say nothing.
+        stream.seek(max(0, source.size() - len(END_OF_STREAM)))
+        if stream.read() != END_OF_STREAM:
+            raise EOFError("the Arrow stream has no end mark")
+        stream.seek(0)
         return FileTable(pl.read_ipc_stream(stream), source, options, paths)
 
 
 def open_json(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Table:
+    from glob import escape
+
     import polars as pl
 
     frame: pl.DataFrame | pl.LazyFrame
     try:
         # Types come from all lines: a later one may turn 1 into 0.5, or bring a new key.
-        frame = pl.scan_ndjson(source.path.open("rb"), infer_schema_length=None)
+        frame = pl.scan_ndjson(escape(str(source.path.absolute())), infer_schema_length=None)
         frame.collect_schema()
     except pl.exceptions.PolarsError:
         # Python writes NaN, which strict JSON lacks; and this way names a broken line.

@@ -72,7 +72,7 @@ def _is_footer(row: Row, above: Sequence[Row]) -> bool:
         return all(map(marks_that_read, rest))
     if median_high(map(len, body)) < 2:
         return False
-    is_prose = first.startswith("#") or (
+    is_prose = first.startswith(("#", "```", "---", "\x1a")) or (
         " " in first and not any(" " in row[0] for row in body[1:5])
     )
     set_apart = not filled(above[-1]) and all(map(filled, above[-4:-1]))

@@ -18,7 +18,7 @@ from fourfold.tables.table import Table
 AS_WRITTEN = ReadOptions()
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 ARROW = (b"ARROW1", b"\xff\xff\xff\xff")
-CONTROL_BYTES = rb"[\x00-\x08]"
+CONTROL_BYTES = rb"[\x00\x02-\x08]"  # Hive separates cells with byte 1.
 
 
 def open_table(data: object, options: ReadOptions = AS_WRITTEN) -> Table:
@@ -69,12 +69,12 @@ def _open_text(source: Source, options: ReadOptions, paths: Sequence[Path]) -> T
     if options.encoding or not _is_utf8(head):
         source = source.recoded(options.encoding)
         head = source.head()
-    if re.search(CONTROL_BYTES, head[:4096]):
-        raise not_text(source.name)
+    _refuse_binary(source.name, head)
     if b"\r" in head and head.count(b"\r") > 2 * head.count(b"\n"):
         source = source.recoded("utf-8", newline=None)
     opening = head.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if re.match(rb'(\[\s*)?\{\s*["}]', opening):
+    named_json = source.name.lower().endswith((".jsonl", ".ndjson"))
+    if re.match(rb'(\[\s*)?\{\s*["}]', opening) or (named_json and opening):
         return formats.open_json(source, options, paths)
     if re.match(rb"(?i)<(\?xml|!doctype|html|table)|%PDF|version https://git-lfs", opening):
         raise InputError(
@@ -82,6 +82,18 @@ def _open_text(source: Source, options: ReadOptions, paths: Sequence[Path]) -> T
             "not a table. Export the table as CSV."
         )
     return DelimitedTable(source, options, paths)
+
+
+def _refuse_binary(name: str, head: bytes) -> None:
+    controls = [match.start() for match in re.finditer(CONTROL_BYTES, head[:4096])]
+    if controls and b"\n" in head[: controls[0]] and 50 * len(controls) < len(head[:4096]):
+        line = head.count(b"\n", 0, controls[0]) + 1
+        raise InputError(
+            f"Line {line} of {name} holds the control character {head[controls[0]]:#04x}, "
+            "which is not text. Remove it, or export the file again."
+        )
+    if controls:
+        raise not_text(name)
 
 
 def _is_utf8(head: bytes) -> bool:

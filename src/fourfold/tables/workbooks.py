@@ -23,6 +23,7 @@ from fourfold.tables.table import Table, distinct_names, folded
 
 MOST_UNPACKED = 1_000_000_000
 MOST_CELLS = 30_000_000
+TOP_ROWS = 500
 LARGEST_EXACT = 2**53
 
 
@@ -90,8 +91,9 @@ def _choose_sheet(
 ) -> tuple[str, list[layout.Row]]:
     """The sheet's name and its first rows."""
     sheets = book.sheet_names if wanted is None else [_find_sheet(book.sheet_names, name, wanted)]
+    # Without skip_rows=0, the blank rows above the first cell would not be counted.
     tops = {
-        sheet: _as_rows(_load(book, sheet, n_rows=layout.SAMPLE_ROWS, dtypes="string"))
+        sheet: _as_rows(_load(book, sheet, skip_rows=0, n_rows=TOP_ROWS, dtypes="string"))
         for sheet in sheets
     }
     used = [sheet for sheet, top in tops.items() if any(map(layout.filled, top))]
