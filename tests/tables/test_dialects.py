@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from fourfold.errors import InputError
 from fourfold.tables import blocks, delimited, open_table
 
 CLEAN = "y,p\nfidèle,0.78\nparti,0.25\nfidèle,0.5\n"
@@ -99,9 +100,25 @@ def test_a_refusal_names_the_cause(content, said, write, refusal):
     assert re.search(said, refusal(write(content)))
 
 
+def test_short_rows_under_a_wide_header_do_not_fill_the_memory(write, monkeypatch, as_if_large):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1 << 24)
+    monkeypatch.setattr(blocks, "MOST_ABSENT_CELLS", 1000)
+    table = open_table(write("y,p" + ",x" * 100 + "\n" + "a,1\n" * 500))
+    with pytest.raises(InputError, match="far fewer cells"):
+        table.verbatim()
+
+
 def test_wrong_encoding_options_are_named(write, refusal):
     assert "is unknown" in refusal(write(CLEAN), encoding="klingon")
     assert "not all of it is utf-8" in refusal(write(CLEAN.encode("cp1252")), encoding="utf-8")
+
+
+def test_a_row_of_words_is_not_taken_for_the_header(write):
+    assert open_table(write("id,y,p\n1,a,a\n\nx,a,b\n4,a,a\n")).columns == ["id", "y", "p"]
+
+
+def test_one_column_with_decimal_commas(write):
+    assert open_table(write("p\n0,5\n1\n0,75\n")).typed()["p"].to_list() == [0.5, 1, 0.75]
 
 
 def test_labels_are_not_interpreted(write, pairs):
@@ -113,8 +130,9 @@ def test_a_row_that_is_blank_only_in_the_columns_read_stays(write, pairs, as_if_
     assert pairs(write("id,y,p\n1,,\n,,\n2,a,1\n")) == [(None, None), ("a", 1)]
 
 
-def test_total_is_a_class_when_it_comes_again(write, pairs):
-    assert len(pairs(write("y,p\nTotal,0.9\nPartial,0.2\nTotal,0.8\n"))) == 3
+@pytest.mark.parametrize("last", ["Total", "Average", "Total loss"])
+def test_a_class_is_not_taken_for_a_total(last, write, pairs):
+    assert pairs(write(f"y,p\nTotal,0.9\nPartial,0.2\n{last},0.8\n"))[-1] == (last, 0.8)
 
 
 def test_a_row_that_is_set_aside_is_noted(write):

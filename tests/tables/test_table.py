@@ -47,7 +47,7 @@ def test_a_column_can_be_both_label_and_number(write):
 
 
 def test_names_that_look_like_patterns(write):
-    for data in (write("*,^a$,a\n1,2,x\n"), pl.LazyFrame({"*": ["1"], "^a$": ["2"], "a": ["x"]})):
+    for data in (write("*,^a$,a\n1,2,x\n"), pl.LazyFrame({"*": [1], "^a$": [2], "a": ["x"]})):
         table = open_table(data)
         assert [list(c) for c in table.read(numbers=["*", "^a$"])[1].values()] == [[1], [2]]
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     """The wanted columns, by their place in the file."""
 
 SMALL_BLOCK = 1 << 20
+MOST_ABSENT_CELLS = 10_000_000
 CACHE_SIZED = 1 << 18
 
 
@@ -45,19 +46,24 @@ def parse_regular(block: bytes, dialect: Dialect, types: Types) -> pl.DataFrame 
     if dialect.padded_quotes or _has_long_line(block):
         return None
     try:
-        if len(block) > SMALL_BLOCK:
+        if len(block) > SMALL_BLOCK and not _would_swell(block, len(types)):
             frame = _read(block, dialect, types, list(types))
             delimiters = frame.height * (dialect.width - 1)
             if count_byte(block, dialect.delimiter) == delimiters and _has_no_blank_row(frame):
                 return frame
-        if count_byte(block, "\n") * dialect.width > 2 * len(block) + SMALL_BLOCK:
-            return None  # Short lines under a wide header would fill the memory with nulls.
+        if _would_swell(block, dialect.width):
+            return None
         # Polars takes the width from the first line, so that one is made to be right.
         ruler = (dialect.delimiter * (dialect.width - 1) + "\n").encode()
         frame = _read(ruler + block, dialect, types, None).slice(1)
     except (pl.exceptions.PolarsError, OSError):
         return None
     return without_blank_rows(frame)[[str(place) for place in types]]
+
+
+def _would_swell(block: bytes, columns: int) -> bool:
+    """Short lines under a wide header would fill the memory with nulls."""
+    return columns > 3 and count_byte(block, "\n") * columns > len(block) + MOST_ABSENT_CELLS
 
 
 def _has_long_line(block: bytes) -> bool:
@@ -135,6 +141,11 @@ def parse_irregular(
                     continue
                 if len(row) > width and (filled(row[width:]) or not ends_filled):
                     raise _too_many_cells(name, number, len(row), dialect)
+                if (number - first_row) * len(types) > 2 * len(block) + MOST_ABSENT_CELLS:
+                    raise InputError(
+                        f"The header of {name} has {width:,} names, but most rows have far fewer "
+                        "cells. Check the header, and --delimiter."
+                    )
                 for place, cells in columns.items():
                     cells.append(row[place] or None if place < len(row) else None)
                 number += 1

@@ -12,6 +12,7 @@ from fourfold.errors import InputError
 from fourfold.tables import layout
 from fourfold.tables.layout import SAMPLE_ROWS, Row, filled
 from fourfold.tables.sources import Source
+from fourfold.tables.spelling import marks_that_read
 from fourfold.tables.table import check_width
 
 # In a tie the comma loses: it is the one that also turns up in prose and in numbers.
@@ -64,6 +65,8 @@ def sniff(source: Source, delimiter: str | None) -> Dialect:
         delimiter = delimiter or declared[1]
         start += len(lines.pop(0).encode())
     text = "".join(lines)
+    if delimiter is None and _is_one_column_of_numbers(lines):
+        delimiter = ";"
     candidates = [delimiter] if delimiter else [mark for mark in DELIMITERS if mark in text]
     parses = {mark: records(lines, mark) for mark in candidates}
     delimiter = delimiter or _most_regular(parses)
@@ -95,6 +98,12 @@ def _first_lines(source: Source) -> tuple[list[str], int]:
             if len(lines) > 2 and file.tell() > LONGEST_CELL:
                 break
     return lines or [""], start
+
+
+def _is_one_column_of_numbers(lines: list[str]) -> bool:
+    """Then any commas mark decimals."""
+    one_name = len(lines) > 1 and not set(lines[0]) & set(DELIMITERS)
+    return one_name and all("," in marks_that_read(line) for line in lines[1:] if line.strip())
 
 
 def _pads_quotes(text: str, delimiter: str) -> bool:

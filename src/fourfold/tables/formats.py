@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from fourfold.tables.table import Table, check_width
 if TYPE_CHECKING:
     import polars as pl
 
+KEY_SAMPLE = 2_000_000
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 EXPORT_FROM_ALTERYX = "In Alteryx, write it with an Output Data tool as CSV, code page UTF-8."
 
@@ -80,6 +82,8 @@ def open_json(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Ta
 
     import polars as pl
 
+    # Polars would take minutes and gigabytes over records that each bring new keys.
+    check_width(source.name, len(set(re.findall(rb'"([^"\n]*)" ?:', source.head(KEY_SAMPLE)))))
     frame: pl.DataFrame | pl.LazyFrame
     try:
         # Types come from all lines: a later one may turn 1 into 0.5, or bring a new key.

@@ -1,15 +1,16 @@
 """Where the table is in a grid of text that people have also written on."""
 
 import re
-from collections.abc import Sequence
-from statistics import median_high
+from collections.abc import Iterable, Sequence
 
 from fourfold.errors import quoted
 from fourfold.tables.spelling import MISSING_WORDS, marks_that_read
 
 SAMPLE_ROWS = 100
 MOST_TITLE_ROWS = 30
-TOTAL = r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|average|mean)\b.{0,20}$"
+TOTAL = r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|gesamtergebnis) ?:?$"
+MEAN = r"(?i)(average|mean) ?:?$"
+NOTE_MARKS = ("#", "```", "---", "\x1a")
 
 Row = Sequence[str]
 
@@ -18,10 +19,16 @@ def filled(row: Row) -> list[str]:
     return [cell for cell in map(str.strip, row) if cell]
 
 
+def _middle(sizes: Iterable[int]) -> int:
+    # Importing `statistics` for this would take longer than reading a small file.
+    ordered = sorted(sizes)
+    return ordered[len(ordered) // 2]
+
+
 def header_index(rows: Sequence[Row]) -> int:
     """The row that names the columns, below any title. At least one row has text."""
     sizes = {index: size for index, row in enumerate(rows) if (size := len(filled(row)))}
-    usual = median_high(sizes.values())
+    usual = _middle(sizes.values())
 
     def could_be_header(index: int) -> bool:
         row, size = rows[index], sizes[index]
@@ -32,14 +39,13 @@ def header_index(rows: Sequence[Row]) -> int:
 
     first = next(filter(could_be_header, sizes), min(sizes))
     # Lines such as 'Model:,forest' give way to a wider or separate row of names above numbers.
-    for index in range(first + 1, min(first + MOST_TITLE_ROWS, len(rows) - 1)):
-        size = sizes.get(index, 0)
-        stands_out = size > sizes[first] or (size >= usual and index - 1 not in sizes)
-        if stands_out and rows[index] != rows[first] and _only_names(rows[index]):
-            if any(map(marks_that_read, rows[index + 1])):
-                return index
-        elif size >= usual and sizes[first] >= usual and index > first + 2:
-            break
+    narrow, is_caption = sizes[first] < usual, rows[first][0].rstrip().endswith(":")
+    for index in [index for index in sizes if first < index < len(rows) - 1][:MOST_TITLE_ROWS]:
+        wider = narrow and sizes[index] > sizes[first]
+        separate = is_caption and sizes[index] >= usual and index - 1 not in sizes
+        above_numbers = (wider or separate) and any(map(marks_that_read, rows[index + 1]))
+        if above_numbers and _only_names(rows[index]):
+            return index
     return first
 
 
@@ -62,21 +68,22 @@ def footer_length(rows: Sequence[Row]) -> int:
 
 def _is_footer(row: Row, above: Sequence[Row]) -> bool:
     first, *rest = filled(row)
-    if rest and not re.match(TOTAL, first):
+    is_total, is_mean = bool(re.match(TOTAL, first)), bool(re.match(MEAN, first))
+    if rest and not (is_total or is_mean):
         return False
     body = [cells for cells in map(filled, above) if cells]
     # 'Total' can be a class or a name too, and then it is not alone in its column.
     if not body or any(first in cells for cells in body):
         return False
+    usual = _middle(map(len, body))
     if rest:
-        return all(map(marks_that_read, rest))
-    if median_high(map(len, body)) < 2:
-        return False
-    is_prose = first.startswith(("#", "```", "---", "\x1a")) or (
-        " " in first and not any(" " in row[0] for row in body[1:5])
-    )
+        # 'Average' is a likelier class, so it must also stand among numbers or beside a gap.
+        out_of_place = len(rest) + 1 < usual or bool(marks_that_read(body[-1][0]))
+        return all(map(marks_that_read, rest)) and (is_total or out_of_place)
+    is_prose = " " in first and not any(" " in cells[0] for cells in body[1:5])
     set_apart = not filled(above[-1]) and all(map(filled, above[-4:-1]))
-    return bool(row[0].strip() and (is_prose or set_apart or re.match(TOTAL, first)))
+    is_note = is_total or is_prose or set_apart or first.startswith(NOTE_MARKS)
+    return usual > 1 and bool(row[0].strip()) and is_note
 
 
 def footer_notes(name: str, footer: Sequence[Row]) -> list[str]:

@@ -63,9 +63,10 @@ class Table(ABC):
         name = str(name)
         matches = [name] if name in self.columns else self._alike(name)
         if not matches:
+            known = [" ".join(column.splitlines()) for column in self.columns]
             raise InputError(
-                f"There is no column {quoted(name)} in {self.name}.{suggestion(name, self.columns)}"
-                f" Its columns are {listed([quoted(each) for each in self.columns], most=20)}."
+                f"There is no column {quoted(name)} in {self.name}.{suggestion(name, known)}"
+                f" Its columns are {listed([quoted(each) for each in known], most=20) or 'none'}."
                 + self._advice_on_columns()
             )
         if len(matches) > 1:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import zipfile
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,7 @@ def open_workbook(source: Source, options: ReadOptions, paths: Sequence[Path]) -
         sheet, top = _choose_sheet(book, source.name, options.sheet)
         at = layout.header_index(top)
         frame = without_blank_rows(_cells_below(book, sheet, at))
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, NotImplementedError) as error:
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"Cannot read {source.name} as a workbook ({reason(error)}). If it is one, save it "
             "again without a password; if it is an archive, unpack it first."
