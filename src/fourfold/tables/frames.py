@@ -75,6 +75,7 @@ class ColumnsTable(Table):
         pairs = list(data.items())
         super().__init__(IN_MEMORY, [str(name) for name, _ in pairs], reader)
         self._stored = dict(zip(self.columns, (column for _, column in pairs), strict=True))
+        self.index = getattr(data, "index", None)
         self._height = _common_length(self._stored)
 
     def verbatim(self) -> pl.DataFrame:

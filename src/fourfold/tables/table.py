@@ -33,6 +33,8 @@ class Table(ABC):
         self.columns = distinct_names(header)
         self.notes: list[str] = []
         """Sentences on what was read as no data, such as a row of totals."""
+        self.index: Any = None
+        """A pandas frame's index, which a series given beside it has to share."""
         self.reader = reader
         self.header = list(header)
         """The names as the source has them, where one may come twice."""

@@ -1,0 +1,110 @@
+"""The keywords of `evaluate`, `compare` and `from_counts`. `--subject-to` is `subject_to=`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from os import PathLike
+from typing import Any, Literal, TypedDict, TypeVar
+
+from fourfold.errors import InputError, quoted, suggestion
+from fourfold.results.matrix import Layout
+from fourfold.results.plan import Wishes
+from fourfold.scan.request import Answers, Request
+from fourfold.stats.settings import Settings
+from fourfold.tables import ReadOptions, Table
+
+Group = TypeVar("Group", Settings, Layout, ReadOptions, Wishes, Request)
+
+
+class Options(TypedDict, total=False):
+    """Each is described in docs/reference.md. None means the same as leaving it out."""
+
+    # The labels and the rows
+    positive: Any
+    classes: Any
+    case: Literal["fold", "keep"] | None
+    missing: str | Sequence[str] | None
+    score_type: Literal["probability", "logit", "margin", "confidence", "rank"] | None
+    weight: Any
+    count: Any
+    prevalence: float | None
+    # The decision
+    goal: str | None
+    cutoff: float | str | None
+    cost: Any
+    top: float | str | None
+    subject_to: str | Sequence[str] | None
+    # Gates
+    require: str | Sequence[str] | None
+    no_worse_than: str | None
+    margin: float | None
+    # The figures
+    confidence: float | None
+    beta: float | None
+    top_k: int | None
+    bins: int | None
+    rows: Literal["actual", "predicted"] | None
+    normalize: Literal["row", "column", "all"] | None
+    # The file
+    sheet: str | None
+    encoding: str | None
+    delimiter: str | None
+    decimal: str | None
+    truth_file: Any
+    on: str | None
+    trust_pickle: bool | None
+
+
+_REPEATABLE = ("missing", "subject_to", "require")
+
+
+class Given:
+    """Options, checked for their names and sorted into the groups that the layers take."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        known = Options.__annotations__
+        for name in options:
+            if name not in known:
+                raise InputError(f"There is no option {quoted(name)}.{suggestion(name, known)}")
+        self.values = {name: value for name, value in options.items() if value is not None}
+        for name in self.values.keys() & _REPEATABLE:
+            value = self.values[name]
+            self.values[name] = tuple(
+                map(str, value if isinstance(value, list | tuple | set) else [value])
+            )
+        if "classes" in self.values:
+            classes = self.values["classes"]
+            self.values["classes"] = (
+                classes.split(",") if isinstance(classes, str) else list(classes)
+            )
+
+        self.reading = self._group(ReadOptions)
+        self.wishes = self._group(
+            Wishes, settings=self._group(Settings), layout=self._group(Layout)
+        )
+
+    def _group(self, kind: type[Group], **others: Any) -> Group:
+        own = {
+            part.name: self.values[part.name] for part in fields(kind) if part.name in self.values
+        }
+        return kind(**own | others)
+
+    def request(self, table: Table | None, truth: Any, models: Sequence[Answers]) -> Request:
+        return self._group(
+            Request,
+            table=table,
+            truth=truth,
+            models=models,
+            is_transposed=self.wishes.layout.rows == "predicted",
+            needs_cutoff=self.wishes.needs_cutoff,
+        )
+
+
+def is_typable(value: object) -> bool:
+    """Whether a value could have come from a command line, and so is no column of data."""
+    if isinstance(value, Mapping):
+        return bool(value) and all(
+            isinstance(v, str | int | float | PathLike) for v in value.values()
+        )
+    if isinstance(value, list | tuple):
+        return 0 < len(value) <= 100 and all(isinstance(part, str | PathLike) for part in value)
+    return isinstance(value, str | int | float | PathLike)

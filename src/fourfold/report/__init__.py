@@ -1,0 +1,1 @@
+"""Terminal, Markdown, charts, page and workbook: draws plain tables, computes no statistic."""

@@ -1,0 +1,1 @@
+"""Evaluation and Comparison, with their findings, gates and verdicts."""

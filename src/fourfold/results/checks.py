@@ -1,0 +1,184 @@
+"""Findings: few, and each one matters. A healthy model on clean data gets no warning."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fourfold.errors import counted, listed, quoted
+from fourfold.finding import Finding
+from fourfold.report.wording import amount, exact, number, percent
+from fourfold.results.cutoff_checks import of_cutoff
+from fourfold.results.main_figures import main_asks, ranking_ask
+from fourfold.scan.dataset import Dataset
+from fourfold.stats.asks import Ask
+from fourfold.stats.metrics import METRICS
+from fourfold.tally.arrays import Array
+
+if TYPE_CHECKING:
+    from fourfold.results.evaluation import Evaluation
+
+FEW_IN_CLASS = 10
+FEW_IN_ALL = 30
+#: Calibration errors that the interval has to clear for a note, and for a warning.
+OFF, FAR_OFF = 0.05, 0.10
+
+
+def of_data(data: Dataset) -> list[Finding]:
+    return [*(finding for finding in data.findings if finding.model is None), *_too_few(data)]
+
+
+def of_model(ev: Evaluation) -> list[Finding]:
+    every = (_unused_classes, _reversed, _no_better, of_cutoff, _undefined, _calibration, _certain)
+    return [replace(finding, model=ev.name) for check in every for finding in check(ev)]
+
+
+def _names(data: Dataset, codes: Iterable[int] | Array, joiner: str = "and") -> str:
+    return listed([quoted(data.classes.names[code]) for code in codes], 4, joiner)
+
+
+def _too_few(data: Dataset) -> Iterator[Finding]:
+    truth = data.truth
+    sizes = truth.effective_support.round(6)
+    small = np.flatnonzero((sizes > 0) & (sizes < FEW_IN_CLASS))
+    is_uneven = truth.weights is not None and not truth.weights.are_counts
+    if np.count_nonzero(sizes) == 1:
+        problem = f"Every row is {_names(data, np.flatnonzero(sizes))}: one class cannot show"
+        yield Finding("one-class", "warning", f"{problem} how well a model tells classes apart.")
+    if len(small) == 1:
+        rows = counted(sizes[small[0]], "row")
+        problem = f"{_names(data, small)} has only {'the weight of ' if is_uneven else ''}{rows}"
+    elif len(small):
+        problem = f"{_names(data, small)} have under {FEW_IN_CLASS} rows each"
+    elif sizes.sum() < FEW_IN_ALL:
+        problem = f"There are only {counted(sizes.sum(), 'row')}"
+    else:
+        return
+    yield Finding("too-few-rows", "warning", f"{problem}, so figures and intervals are rough.")
+
+
+def _unused_classes(ev: Evaluation) -> Iterator[Finding]:
+    data, truth = ev.data, ev.data.truth
+    if ev.card.has_matrix and not ev.choice:
+        counts = ev.card.counts.confusion.counts
+        never = np.flatnonzero((counts.positives > 0) & (counts.flagged == 0))
+        if len(never):
+            message = f"It never predicts {_names(data, never, 'or')}."
+            if ev.cutoff is not None:
+                side = "above" if never[0] == truth.positive else "at or below"
+                message += f" No score is {side} the cutoff {exact(ev.cutoff)}; try --cutoff best."
+            yield Finding("class-never-predicted", "warning", message)
+    absent = np.flatnonzero(truth.support == 0)
+    if len(absent) and np.count_nonzero(truth.support) > 1:
+        yield Finding(
+            "class-not-in-truth",
+            "note",
+            f"No row is truly {_names(data, absent, 'or')}. Averages leave such a class out "
+            "wherever its value is undefined, as its recall is.",
+        )
+
+
+def _reversed(ev: Evaluation) -> Iterator[Finding]:
+    ask = ranking_ask(ev.card)
+    if ask is None:
+        return
+    auc = ev.figures.estimate(ask)
+    if auc.value < 0.5 and (auc.high < 0.5 or auc.value < 0.3):
+        yield Finding(
+            "scores-look-reversed",
+            "warning",
+            f"The scores rank the wrong way round: ROC AUC is {number(auc.value)}, where guessing "
+            "gives 0.5. Are they another class's scores, or does low mean likely? "
+            "Nothing was flipped.",
+        )
+
+
+def _no_better(ev: Evaluation) -> Iterator[Finding]:
+    card, truth = ev.expected.card, ev.data.truth
+    if np.count_nonzero(truth.support) < 2:
+        return
+    ranking = ranking_ask(card)
+    auc = None if ranking is None else ev.figures.estimate(ranking)
+    message = None
+    if not card.has_matrix:
+        if auc and auc.low <= 0.5 <= auc.high:
+            message = f"Its ranking cannot be told from guessing: ROC AUC is {number(auc.value)}."
+    elif truth.prices is not None:
+        cost = Ask(METRICS["cost"])
+        own, idle = card.value(cost), card.idle_value(cost)
+        if own >= idle - 1e-9 * abs(idle):
+            constant = _names(ev.data, [int(card.tallies.constant_costs().argmin())])
+            message = f"It costs {amount(own)}; always answering {constant} costs {amount(idle)}."
+    else:
+        accuracy = Ask(METRICS["accuracy"])
+        own, idle = card.value(accuracy), card.idle_value(accuracy)
+        # A cutoff that the user set or asked for may give up accuracy on purpose.
+        is_deliberate = ev.plan.wishes.needs_cutoff and ev.cutoff is not None
+        is_deliberate = is_deliberate and ev.plan.goal != accuracy
+        if own <= idle + 1e-12 and not is_deliberate:
+            relation = "worse than" if own < idle - 1e-12 else "no better than"
+            message = (
+                f"Its accuracy, {percent(own)}, is {relation} always answering "
+                f"{_names(ev.data, [card.commonest])} ({percent(idle)})."
+            )
+            if auc and auc.low > 0.5 and card.tallies.prediction.has_one_score:
+                message += (
+                    " The scores do rank well: pick a cutoff with --cost, --top or --cutoff best."
+                )
+        elif not card.interval(Ask(METRICS["kappa"])).low > 0 and not (auc and auc.low > 0.5):
+            message = "Its answers cannot be told from guessing on these rows."
+    if message:
+        yield Finding("no-better-than-baseline", "warning", message)
+
+
+def _undefined(ev: Evaluation) -> Iterator[Finding]:
+    by_reason: dict[str, list[str]] = {}
+    asks = main_asks(ev.card)
+    if ev.card.has_matrix and ev.data.truth.positive is None:
+        asks.append(Ask(METRICS["precision"], "macro"))
+    for ask in dict.fromkeys(asks):
+        if math.isnan(ev.card.value(ask)):
+            by_reason.setdefault(ev.figures.estimate(ask).reason or "", []).append(ask.name)
+    if by_reason:
+        parts = [f"{listed(names)} ({reason})" for reason, names in by_reason.items()]
+        yield Finding("undefined-metric", "note", f"Undefined, not zero: {'; '.join(parts)}.")
+
+
+def _calibration(ev: Evaluation) -> Iterator[Finding]:
+    card, metric = ev.card, METRICS["ece"]
+    if card.lacks(metric) or np.count_nonzero(ev.data.truth.support) < 2:
+        return
+    error = ev.figures.estimate(Ask(metric))
+    bins = card.tallies.bins(card.settings.bins)
+    promised, seen = bins.promised.sum() / bins.mass.sum(), bins.mass[1].sum() / bins.mass.sum()
+    # Among rare positives, scores can be several times too high and yet off by only a few points.
+    is_off_by_factor = (
+        error.low > 0.5 * min(seen, 1 - seen) and not 0.5 < promised / (seen or 1) < 2
+    )
+    if error.low > OFF or is_off_by_factor:
+        message = (
+            f"The scores are off by {error.value * 100:.1f} points on average as probabilities"
+        )
+        if abs(promised - seen) > error.value / 2:
+            message += f": they promise {percent(promised)} where {percent(seen)} comes true"
+        yield Finding(
+            "badly-calibrated",
+            "warning" if error.low > FAR_OFF or is_off_by_factor else "note",
+            f"{message}. Rank by them, but do not read them as chances.",
+        )
+
+
+def _certain(ev: Evaluation) -> Iterator[Finding]:
+    tallies = ev.card.tallies
+    if tallies.prediction.scale == "probability" and (rows := tallies.certain_and_wrong()):
+        yield Finding(
+            "certain-and-wrong",
+            "note",
+            f"On {counted(rows, 'row')} it was certain and wrong. "
+            "Each counts as 36 in the log loss, "
+            "where probabilities are clipped at 2^-52.",
+        )

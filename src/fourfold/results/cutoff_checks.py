@@ -1,0 +1,108 @@
+"""Findings about the cutoff: where it came from, and when choosing it went wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fourfold.errors import counted, listed, quoted
+from fourfold.finding import Finding
+from fourfold.report.wording import exact, number
+from fourfold.stats.cutoffs.choice import Choice
+
+if TYPE_CHECKING:
+    from fourfold.results.evaluation import Evaluation
+
+_FEW_FLAGS = 10
+
+
+def of_cutoff(ev: Evaluation) -> Iterator[Finding]:
+    tallies = ev.card.tallies
+    has_labels = tallies.prediction.labels is not None
+    if not tallies.prediction.has_one_score:
+        if ev.plan.rule or ev.plan.cutoff is not None:
+            message = "It has only labels, so its matrix follows no cutoff, limit or constraint."
+            yield Finding("labels-have-no-cutoff", "note", message)
+        elif tallies.truth.prices and tallies.prediction.has_probabilities and not has_labels:
+            message = "Each row gets the class of least expected cost, not the likeliest one."
+            yield Finding("least-cost-class", "note", message)
+        return
+
+    if ev.choice:
+        yield from _of_choice(ev.choice)
+    elif ev.cutoff is not None and (rows := tallies.rows_scored(ev.cutoff)):
+        yield Finding(
+            "rows-on-cutoff",
+            "note",
+            f"{counted(rows, 'row')} scored exactly {exact(ev.cutoff)}. "
+            "A row is flagged only when its score is above the cutoff.",
+        )
+    if has_labels and ev.cutoff is not None:
+        message = "The matrix follows the cutoff on the scores, not the predicted labels."
+        yield Finding("labels-not-used", "note", message)
+    elif has_labels and tallies.prediction.scale == "probability":
+        left, flagged = tallies.implied_cutoffs()
+        if not left <= 0.5 <= flagged:
+            implied = "No cutoff on the scores gives the same labels."
+            if left < flagged:
+                implied = (
+                    f"They imply a cutoff between {max(left, 0):.4g} and {min(flagged, 1):.4g}."
+                )
+            source = quoted(ev.data.label_columns[ev.name])
+            message = f"The matrix uses the labels in {source}, which differ from score > 0.5."
+            yield Finding("labels-use-other-cutoff", "note", f"{message} {implied}")
+
+
+def unmet(choice: Choice) -> str | None:
+    """Why the rule found no cutoff, if it found none."""
+    rule, search = choice.rule, choice.search
+    if not choice.meets_constraints:
+        nearest = int(search.shortfall.argmin())
+        wanted = listed([constraint.text for constraint in rule.constraints])
+        within = f" within the top {rule.capacity}" if rule.capacity else ""
+        if not np.isfinite(search.shortfall[nearest]):
+            return f"No cutoff meets {wanted}{within}: it is undefined on these rows."
+        reached = [
+            f"{c.ask.name} {number(search.values(c.ask)[nearest])}" for c in rule.constraints
+        ]
+        return f"No cutoff meets {wanted}{within}. The nearest gives {listed(reached)}."
+    if rule.goal and not choice.is_defined:
+        return (
+            f"No cutoff can be chosen: {rule.goal.name} is undefined "
+            f"({rule.goal.metric.undefined})."
+        )
+    return None
+
+
+def _of_choice(choice: Choice) -> Iterator[Finding]:
+    rule, flagged = choice.rule, choice.rows_flagged
+    if problem := unmet(choice):
+        yield Finding("constraint-not-met", "warning", problem)
+    elif rule.goal is None:
+        assert rule.capacity is not None
+        upcoming = round(choice.search.sweep.rows[:, choice.position :][:, :1].sum())
+        room = rule.capacity.amount * (choice.search.all_rows if rule.capacity.is_share else 1)
+        if upcoming > 1 and flagged < int(room + 1e-9):
+            yield Finding(
+                "top-splits-tie",
+                "note" if flagged else "warning",
+                f"--top {rule.capacity} flags {counted(flagged, 'row')}: "
+                f"the next {upcoming:,} share "
+                "one score, and not all of them fit.",
+            )
+    elif choice.flags_all or not flagged:
+        yield Finding(
+            "cutoff-flags-all" if flagged else "cutoff-flags-none",
+            "warning",
+            f"The best {rule.goal.name} comes from flagging {'every' if flagged else 'no'} row, so "
+            "the model adds nothing here. Check the goal, costs and constraints.",
+        )
+    elif flagged < min(_FEW_FLAGS, choice.search.sweep.rows[1].sum() / 4):
+        yield Finding(
+            "cutoff-flags-few",
+            "warning",
+            f"The best {rule.goal.name} comes from flagging only {counted(flagged, 'row')}. "
+            'Add a floor, such as --subject-to "recall>=0.5".',
+        )

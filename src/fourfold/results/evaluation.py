@@ -1,0 +1,171 @@
+"""How good one model is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from fourfold.errors import InputError, quoted
+from fourfold.finding import Finding
+from fourfold.report.blocks import Block
+from fourfold.results import checks, curves
+from fourfold.results.estimate import Estimate, finite
+from fourfold.results.figures import Figures
+from fourfold.results.gates import Gate, required
+from fourfold.results.matrix import Matrix
+from fourfold.results.plan import Plan
+from fourfold.results.result import Result, warnings_first
+from fourfold.scan.dataset import Dataset
+from fourfold.stats.cutoffs.choice import Choice
+from fourfold.stats.scorecard import Scorecard
+from fourfold.tally.rows import NATURAL_CUTOFF
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Evaluation(Result):
+    """Each figure is worked out when it is first asked for: `ev["recall"]`, `ev["f1_macro"]`,
+    `ev["precision[Red]"]`.
+    """
+
+    def __init__(
+        self, data: Dataset, plan: Plan, name: str, known: Scorecard | None = None
+    ) -> None:
+        super().__init__(data, plan)
+        self.name = name
+        tallies = data.models[name]
+        card = known.at(None) if known else Scorecard(tallies, None, plan.wishes.settings)
+        prediction = tallies.prediction
+
+        #: How the cutoff was chosen, where a rule did that.
+        self.choice: Choice | None = None
+        if prediction.has_one_score and plan.rule:
+            self.choice = Choice.of(card, plan.rule)
+            card = self.choice.card
+        elif prediction.has_one_score and plan.cutoff is not None:
+            card = card.at(plan.cutoff)
+        elif prediction.has_one_score and prediction.labels is None:
+            card = card.at(data.saved_cutoffs.get(name, NATURAL_CUTOFF.get(prediction.scale)))
+        self.card = card
+        self.figures = Figures(card, data.classes, name)
+
+    @property
+    def cutoff(self) -> float | None:
+        """A row is flagged when its score is above this. None where labels make the matrix."""
+        return self.card.cutoff
+
+    @property
+    def near_best(self) -> tuple[float, float] | None:
+        """The range of cutoffs that are nearly as good as a chosen one."""
+        return self.choice.near_best if self.choice else None
+
+    @cached_property
+    def cross_fitted(self) -> Figures | None:
+        """What a chosen cutoff yields on rows that did not choose it."""
+        card = self.choice.cross_fitted if self.choice else None
+        return None if card is None else Figures(card, self.data.classes, self.name)
+
+    @property
+    def expected(self) -> Figures:
+        """The figures to go by: the cross-fitted ones where there are any."""
+        return self.cross_fitted or self.figures
+
+    def __getitem__(self, metric: str) -> Estimate:
+        return self.figures[metric]
+
+    def __contains__(self, metric: str) -> bool:
+        return metric in self.figures
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.figures)
+
+    @property
+    def matrix(self) -> Matrix:
+        if not self.card.has_matrix:
+            raise InputError(
+                f"{quoted(self.name)} is no probability, "
+                "so it has no natural cutoff and no matrix. "
+                "Give a cutoff, as a number or as best."
+            )
+        return Matrix(self.card.counts.confusion, self.data.classes, self.plan.wishes.layout)
+
+    def at(self, cutoff: float | str) -> Evaluation:
+        """The same model at another cutoff, or at the "best" one."""
+        if cutoff is None or not self.card.tallies.prediction.has_one_score:
+            raise InputError(
+                "at() needs a cutoff and one score for the positive class. With more than two "
+                "classes, pass positive= and cutoff= to evaluate."
+            )
+        return Evaluation(self.data, self.plan.at(cutoff, self.data), self.name, self.card)
+
+    def metrics(self) -> pl.DataFrame:
+        """One row for each metric, with its interval and the do-nothing baseline."""
+        return self.figures.frame()
+
+    def per_class(self) -> pl.DataFrame:
+        """One row for each class: its metrics against the rest, then their intervals' ends."""
+        return self.figures.per_class_frame()
+
+    def curve(
+        self, kind: str = "roc", *, label: Any = None, points: int | None = None
+    ) -> pl.DataFrame:
+        """roc, pr, gain, lift, calibration, net_benefit, or any metric's name for it by cutoff.
+
+        `label` picks a class other than the positive one; `points` thins the curve.
+        """
+        import polars as pl
+
+        return pl.DataFrame(curves.curve(self.figures, kind, label, points))
+
+    def gains(self, groups: int = 10, *, label: Any = None) -> pl.DataFrame:
+        """Response, lift and captured share for equal slices of the rows, highest scores first."""
+        import polars as pl
+
+        return pl.DataFrame(curves.gains(self.figures, groups, label))
+
+    @property
+    def evaluations(self) -> Sequence[Evaluation]:
+        return [self]
+
+    @cached_property
+    def own_findings(self) -> list[Finding]:
+        """Those about the model and not the data."""
+        from_scan = [finding for finding in self.data.findings if finding.model == self.name]
+        return [*checks.of_model(self), *from_scan]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return warnings_first([*self.own_findings, *checks.of_data(self.data)])
+
+    @cached_property
+    def gates(self) -> list[Gate]:
+        return [
+            required(requirement.condition, self.expected, self.cross_fitted is not None)
+            for requirement in self.plan.requirements
+            if requirement.model in (None, self.name)
+        ]
+
+    def blocks(
+        self, *, all: bool = False, explain: bool = False, gains: bool = False
+    ) -> list[Block]:
+        from fourfold.results.text.evaluation_page import evaluation_page
+
+        return evaluation_page(self, everything=all, explain=explain, gains=gains)
+
+    def model_dict(self) -> dict[str, Any]:
+        """This model's entry under "models" in `to_dict()`."""
+        entry = {
+            "name": self.name,
+            "cutoff": finite(self.cutoff),
+            **(self.matrix.to_dict() if self.card.has_matrix else {"matrix": None}),
+            "metrics": self.figures.to_dict(),
+            "per_class": self.figures.per_class_dict(),
+        }
+        if self.choice:
+            entry["rows_flagged"] = self.choice.rows_flagged
+        if self.cross_fitted and self.near_best:
+            entry["near_best"] = [finite(cutoff) for cutoff in self.near_best]
+            entry["cross_fitted"] = self.cross_fitted.to_dict()
+        return entry

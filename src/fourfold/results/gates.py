@@ -1,0 +1,59 @@
+"""Gates for CI. None can pass by accident: what is undefined or unproven fails."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from fourfold.errors import quoted
+from fourfold.report.wording import number
+from fourfold.results.estimate import finite
+from fourfold.results.figures import Figures
+from fourfold.stats.conditions import Condition
+from fourfold.stats.paired.gaps import Gap
+
+
+@dataclass(frozen=True)
+class Gate:
+    rule: str
+    model: str
+    passed: bool
+    #: The figure that was held against the limit.
+    value: float
+    message: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"value": finite(self.value)}
+
+
+def required(condition: Condition, figures: Figures, is_cross_fitted: bool) -> Gate:
+    figures.check(condition.ask)
+    estimate = figures.estimate(condition.ask)
+    value: float = getattr(estimate, condition.end)
+    if math.isnan(value):
+        found = f"it is undefined ({estimate.reason})"
+    else:
+        end = {"value": "it", "low": "the interval's lower end", "high": "the interval's upper end"}
+        is_close = number(value) == number(condition.limit) and value != condition.limit
+        found = f"{end[condition.end]} is {f'{value:.10g}' if is_close else number(value)}"
+        if is_cross_fitted and condition.ask.metric.needs_matrix:
+            found += " on rows that did not choose the cutoff"
+    passed = bool(condition.shortfall(value) == 0)
+    return Gate(condition.text, figures.model, passed, value, f"{condition.text}: {found}.")
+
+
+def no_worse(model: str, other: str, gap: Gap | None, goal: str, sign: int, margin: float) -> Gate:
+    """`gap` is the model's value minus the other's; None where either is undefined."""
+    rule = f"no worse than {other}"
+    if gap is None:
+        return Gate(rule, model, False, math.nan, f"{rule}: {goal} is undefined for one of them.")
+    least_loss, most_loss = sorted((-sign * gap.low, -sign * gap.high))
+    allowed = f"the margin is {margin:g}"
+    if most_loss <= margin:
+        worst = f"at worst {number(most_loss)} behind" if most_loss > 0 else "ahead"
+        found = f"on {goal} it is {worst}; {allowed}"
+    elif least_loss > margin:
+        found = f"on {goal} it is worse by {number(-sign * gap.difference)}; {allowed}"
+    else:
+        found = f"not enough evidence. On {goal} it may be {number(most_loss)} behind; {allowed}"
+    message = f"no worse than {quoted(other)}: {found}."
+    return Gate(rule, model, most_loss <= margin, most_loss, message)

@@ -1,0 +1,111 @@
+"""What an Evaluation and a Comparison have in common."""
+
+from __future__ import annotations
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from fourfold.finding import Finding
+from fourfold.report.blocks import Block
+from fourfold.results.gates import Gate
+from fourfold.results.plan import Plan
+from fourfold.scan.dataset import Dataset
+
+if TYPE_CHECKING:
+    from fourfold.results.evaluation import Evaluation
+
+#: The version of the JSON shape. Keys are only ever added within a version.
+FORMAT = 1
+
+
+class Result(ABC):
+    #: For a trained model: each column, how much the goal suffers when it is shuffled, and the
+    #: standard error of that. The column that matters most comes first.
+    importance: Sequence[tuple[str, float, float]] = ()
+
+    def __init__(self, data: Dataset, plan: Plan) -> None:
+        self.data = data
+        self.plan = plan
+
+    @property
+    def rows(self) -> int:
+        return self.data.rows
+
+    @property
+    def rows_left_out(self) -> int:
+        return self.data.rows_left_out
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.data.classes.names)
+
+    @property
+    def positive(self) -> str | None:
+        return self.data.positive
+
+    @property
+    @abstractmethod
+    def evaluations(self) -> Sequence[Evaluation]:
+        """One for each model, in the order given."""
+
+    @property
+    @abstractmethod
+    def findings(self) -> list[Finding]:
+        """Warnings first, then notes."""
+
+    @property
+    @abstractmethod
+    def gates(self) -> list[Gate]: ...
+
+    @property
+    def passed(self) -> bool:
+        """Whether every gate passed."""
+        return all(gate.passed for gate in self.gates)
+
+    @abstractmethod
+    def blocks(
+        self, *, all: bool = False, explain: bool = False, gains: bool = False
+    ) -> list[Block]:
+        """The summary, ready to be drawn."""
+
+    def _comparison_dict(self) -> dict[str, Any] | None:
+        return None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as strict JSON: an undefined value is None, and labels are text."""
+        return {
+            "format": FORMAT,
+            "rows": self.rows,
+            "rows_left_out": self.rows_left_out,
+            "classes": self.classes,
+            "support": self.data.truth.support.tolist(),
+            "positive": self.positive,
+            "confidence": self.plan.wishes.settings.confidence,
+            "findings": [finding.to_dict() for finding in self.findings],
+            "gates": [gate.to_dict() for gate in self.gates],
+            "models": [evaluation.model_dict() for evaluation in self.evaluations],
+            "comparison": self._comparison_dict(),
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), allow_nan=False)
+
+    def summary(self, *, all: bool = False, explain: bool = False, gains: bool = False) -> str:
+        """What the command prints."""
+        from fourfold.report.terminal import as_text
+
+        return as_text(self.blocks(all=all, explain=explain, gains=gains))
+
+    def to_markdown(self, *, all: bool = False, explain: bool = False, gains: bool = False) -> str:
+        from fourfold.report.markdown import as_markdown
+
+        return as_markdown(self.blocks(all=all, explain=explain, gains=gains))
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+def warnings_first(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: finding.level != "warning")

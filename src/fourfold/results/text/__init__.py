@@ -1,0 +1,1 @@
+"""Results in words, and as the blocks that the terminal and Markdown draw."""

@@ -1,0 +1,112 @@
+"""The summary of one model: sentences, warnings, the matrix, the main metrics."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fourfold.errors import quoted
+from fourfold.report.blocks import Block, Grid, Words
+from fourfold.report.wording import amount, exact, shortened
+from fourfold.results.main_figures import main_asks
+from fourfold.results.text import parts
+from fourfold.results.text.explaining import worked_out
+from fourfold.results.text.headline import headline
+from fourfold.results.text.matrices import MOST_DRAWN, matrix_grid
+from fourfold.results.text.names import shown, shown_interval, title
+from fourfold.stats.asks import Ask
+from fourfold.stats.metrics import METRICS
+
+if TYPE_CHECKING:
+    from fourfold.results.evaluation import Evaluation
+
+_WEAKEST = 10
+
+
+def evaluation_page(ev: Evaluation, *, everything: bool, explain: bool, gains: bool) -> list[Block]:
+    asks = ev.card.asks() if everything else main_asks(ev.card)
+    own = [ev.plan.goal] if ev.plan.wishes.goal else []
+    own += [ev.choice.rule.goal] if ev.choice and ev.choice.rule.goal else []
+    asks = list(dict.fromkeys([*own, *asks]))
+
+    page: list[Block] = [Words(" ".join(headline(ev)), "strong")]
+    page += parts.notices(ev, everything=everything)
+    page.append(parts.what_was_checked(ev, *source_of_matrix(ev)))
+    if ev.card.has_matrix:
+        page.append(matrix_grid(ev.matrix))
+    page.append(_metrics_grid(ev, asks))
+    if ev.card.has_matrix and (everything or ev.positive is None or len(ev.classes) > 2):
+        page.append(_classes_grid(ev, everything))
+    if gains:
+        page.append(parts.gains_grid(ev.figures))
+    if explain:
+        page += worked_out(ev.figures, [ask for ask in asks if not (everything and ask.average)])
+    return [*page, *parts.gate_lines(ev)]
+
+
+def source_of_matrix(ev: Evaluation) -> list[str]:
+    if ev.cutoff is not None:
+        return [f"flagged: {quoted(ev.name)} > {exact(ev.cutoff)}"]
+    column = ev.data.label_columns.get(ev.name)
+    if column and ev.card.tallies.prediction.scores is not None:
+        return [f"labels from {quoted(column)}"]
+    return []
+
+
+def _metrics_grid(ev: Evaluation, asks: list[Ask]) -> Grid:
+    rows: list[list[str | Words]] = []
+    for ask in asks:
+        estimate, idle = ev.expected.estimate(ask), ev.card.idle_value(ask)
+        here = shown(ask, ev.card.value(ask)) if ask.metric.needs_matrix else ""
+        rows.append(
+            [
+                title(ask, ev.figures),
+                Words(shown(ask, estimate.value), "strong"),
+                shown_interval(ask, estimate),
+                *([here] if ev.cross_fitted else []),
+                Words("-" if math.isnan(idle) else shown(ask, idle), "quiet"),
+            ]
+        )
+    interval = parts.interval_header(ev)
+    if not ev.cross_fitted or not ev.near_best:
+        return Grid(["", "value", interval, "doing nothing"], rows)
+    low, high = ev.near_best
+    caption = (
+        "The matrix and 'here' flatter, because these rows chose the cutoff; 'expected' is "
+        "cross-fitted on rows that did not."
+    )
+    if low < high:
+        caption += f" Cutoffs from {exact(low)} to {exact(high)} are nearly as good."
+    return Grid(["", "expected", interval, "here", "doing nothing"], rows, caption=caption)
+
+
+def _classes_grid(ev: Evaluation, everything: bool) -> Grid:
+    metrics = [METRICS[name] for name in ("precision", "recall", "f1")]
+    found = [ev.figures.by_class(metric) for metric in metrics]
+    codes, heading = np.arange(len(ev.classes)), "By class"
+    if len(codes) > MOST_DRAWN and not everything:
+        codes = np.argsort(found[2][0], kind="stable")[:_WEAKEST]
+        heading = f"The {_WEAKEST} classes with the lowest F1"
+
+    def cell(place: int, code: int) -> list[str | Words]:
+        values, interval = found[place]
+        value = shown(Ask(metrics[place]), values[code])
+        ends = (np.floor(interval.low[code] * 100), np.ceil(interval.high[code] * 100))
+        if np.isnan(values[code]):
+            return [value, ""]
+        if metrics[place].is_share:
+            return [value, Words(f"{ends[0]:.0f}-{ends[1]:.0f}", "quiet")]
+        return [value, Words(f"{ends[0] / 100:.2f}-{ends[1] / 100:.2f}", "quiet")]
+
+    support, names = ev.data.truth.support, ev.data.classes.names
+    rows = [
+        [
+            shortened(names[code], 16),
+            amount(support[code]),
+            *(c for p in range(3) for c in cell(p, code)),
+        ]
+        for code in codes.tolist()
+    ]
+    return Grid(["", "rows", "precision", "", "recall", "", "F1", ""], rows, heading, "lrrlrlrl")

@@ -1,0 +1,131 @@
+"""The answer in two or three sentences, in the user's own labels."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fourfold.errors import counted, listed, quoted
+from fourfold.report.wording import amount, exact, number, percent
+from fourfold.results.main_figures import plain_ask
+from fourfold.results.text.names import in_sentence
+from fourfold.stats.asks import Ask
+from fourfold.stats.metrics import METRICS
+
+if TYPE_CHECKING:
+    from fourfold.results.evaluation import Evaluation
+
+
+def headline(ev: Evaluation) -> list[str]:
+    if not ev.card.has_matrix:
+        return _of_ranking(ev)
+    if ev.choice:
+        return [how_chosen(ev), *_of_positive(ev), *_against_cost(ev)]
+    if ev.data.truth.positive is not None:
+        return [*_of_positive(ev), *(_against_cost(ev) or [_against_nothing(ev)])]
+    first, *others = _of_classes(ev)
+    return [first, *(_against_cost(ev) or [_against_nothing(ev)]), *others]
+
+
+def how_chosen(ev: Evaluation) -> str:
+    assert ev.choice is not None
+    assert ev.cutoff is not None
+    rule, flagged = ev.choice.rule, counted(ev.choice.rows_flagged, "row")
+    if rule.goal is None:
+        return f"The top {rule.capacity} are the scores above {exact(ev.cutoff)}: {flagged}."
+    limits = [constraint.text for constraint in rule.constraints]
+    limits += [f"at most the top {rule.capacity}"] if rule.capacity else []
+    best = f"{'lowest' if rule.goal.sign < 0 else 'best'} {in_sentence(rule.goal, ev.figures)}"
+    subject_to = f" with {listed(limits)}" if limits else ""
+    return f"For the {best}{subject_to}, flag scores above {exact(ev.cutoff)} ({flagged} here)."
+
+
+def _rows(ev: Evaluation, mass: float) -> str:
+    weights = ev.data.truth.weights
+    kind = "row" if weights is None or weights.are_counts else "weighted row"
+    return f"{amount(mass)} {kind}{'' if mass == 1 else 's'}"
+
+
+def _of_positive(ev: Evaluation) -> list[str]:
+    code = ev.data.truth.positive
+    assert code is not None
+    label = quoted(ev.positive)
+    tp, fp, fn, _ = (float(cell) for cell in ev.expected.card.counts.confusion.counts[code].cells)
+    if ev.cross_fitted and tp + fn and tp + fp:
+        return [
+            f"On new rows, expect it to find {percent(tp / (tp + fn), 0)} of those that "
+            f"are {label}, "
+            f"and {percent(tp / (tp + fp), 0)} of its flags to be right."
+        ]
+    if not tp + fn:
+        found = f"No row is {label}."
+    elif not tp:
+        found = f"It never finds {label}: it missed all {_rows(ev, fn)}."
+    else:
+        share, verb = percent(tp / (tp + fn), 0), "is" if tp + fn == 1 else "are"
+        found = f"Of {_rows(ev, tp + fn)} that {verb} {label}, it found {amount(tp)} ({share})."
+    if not fp:
+        return [found, "It raised no false alarm."] if tp else [found]
+    wrong = "was a false alarm" if fp == 1 else "were false alarms"
+    flagged = f"Of {_rows(ev, tp + fp)} that it flagged"
+    return [found, f"{flagged}, {amount(fp)} ({percent(fp / (tp + fp), 0)}) {wrong}."]
+
+
+def _of_classes(ev: Evaluation) -> list[str]:
+    confusion, names = ev.card.counts.confusion, ev.data.classes.names
+    counts = confusion.counts
+    unfound = np.flatnonzero((counts.positives > 0) & (counts.tp == 0))
+    if not counts.fn.any():
+        return [f"It got all {_rows(ev, counts.tp.sum())} right."]
+    if len(unfound):
+        labels = listed([quoted(names[code]) for code in unfound], 3, "or")
+        first = f"It never finds {labels}: it missed all {_rows(ev, counts.fn[unfound].sum())}."
+    else:
+        recall = ev.card.counts.class_values(METRICS["recall"])
+        weakest = int(np.nanargmin(recall))
+        first = (
+            f"Its weakest class is {quoted(names[weakest])}: "
+            f"of {_rows(ev, counts.positives[weakest])}, "
+            f"it found {amount(counts.tp[weakest])} ({percent(recall[weakest], 0)})."
+        )
+    if len(names) == 2:
+        return [first]
+    (cell,) = ev.matrix.most_confused(1)
+    mistake = f"{quoted(cell['actual'])} for {quoted(cell['predicted'])}"
+    return [first, f"Its commonest mistake is taking {mistake} ({_rows(ev, cell['count'])})."]
+
+
+def _against_nothing(ev: Evaluation) -> str:
+    card, accuracy = ev.card, Ask(METRICS["accuracy"])
+    own, idle = card.value(accuracy), card.idle_value(accuracy)
+    always = f"always answering {quoted(ev.data.classes.names[card.commonest])}"
+    right = f"It is right on {percent(own)} of all rows"
+    if math.isclose(own, idle, abs_tol=1e-12):
+        return f"{right}, no better than {always}."
+    if own < idle:
+        return f"{right}, worse than {always} ({percent(idle)})."
+    return f"{right}, against {percent(idle)} for {always}."
+
+
+def _against_cost(ev: Evaluation) -> list[str]:
+    if ev.data.truth.prices is None:
+        return []
+    card, cost = ev.expected.card, Ask(METRICS["cost"])
+    own, idle = card.value(cost), card.idle_value(cost)
+    always = quoted(ev.data.classes.names[int(card.tallies.constant_costs().argmin())])
+    where = "On as many new rows it would cost" if ev.cross_fitted else "It costs"
+    return [f"{where} {amount(own)}, against {amount(idle)} for always answering {always}."]
+
+
+def _of_ranking(ev: Evaluation) -> list[str]:
+    auc, label = ev.card.value(plain_ask("roc_auc", ev.card)), quoted(ev.positive)
+    advice = "The score is no probability, so a matrix needs --cutoff X or --cutoff best."
+    if math.isnan(auc):
+        return ["The ranking cannot be judged on rows of one class.", advice]
+    return [
+        f"A row that is {label} scores higher than one that is not in {percent(auc, 0)} of pairs "
+        f"(ROC AUC {number(auc)}); guessing gives 50%.",
+        advice,
+    ]

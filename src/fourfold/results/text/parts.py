@@ -1,0 +1,73 @@
+"""Blocks that the pages of an evaluation and of a comparison share."""
+
+from collections.abc import Sequence
+
+from fourfold.errors import counted, listed, quoted
+from fourfold.finding import Finding
+from fourfold.report.blocks import Block, Grid, Notices, Words
+from fourfold.report.wording import amount, number, percent
+from fourfold.results import curves
+from fourfold.results.figures import Figures
+from fourfold.results.result import Result
+
+
+def what_was_checked(result: Result, *details: str) -> Words:
+    parts = [counted(result.rows, "row")]
+    if result.rows_left_out:
+        parts.append(f"{result.rows_left_out:,} left out")
+    if len(result.classes) != 2:
+        parts.append(counted(len(result.classes), "class", "classes"))
+    parts.append(
+        f"positive class {quoted(result.positive)}" if result.positive else "no positive class"
+    )
+    return Words(" | ".join([*parts, *details]), "quiet")
+
+
+def interval_header(result: Result) -> str:
+    return f"{result.plan.wishes.settings.confidence * 100:g}% interval"
+
+
+def notices(result: Result, *, everything: bool) -> list[Block]:
+    """In a comparison, a finding that several models share is told once."""
+    is_comparison = len(result.evaluations) > 1
+    groups: dict[object, list[Finding]] = {}
+    for finding in result.findings:
+        shared = finding.model is not None and not everything
+        groups.setdefault((finding.code, finding.level) if shared else finding, []).append(finding)
+    lines = []
+    for first, *others in groups.values():
+        text = first.message
+        if is_comparison and first.model is not None and not text.startswith(quoted(first.model)):
+            text = f"{quoted(first.model)}: {text}"
+        if others:
+            text += f" Likewise {listed([quoted(other.model) for other in others], 5)}."
+        lines.append((Words("Warning", "bad") if first.level == "warning" else Words("Note"), text))
+    return [Notices(lines)] if lines else []
+
+
+def gate_lines(result: Result) -> list[Block]:
+    is_comparison = len(result.evaluations) > 1
+    lines = [
+        (
+            Words("PASS", "good") if gate.passed else Words("FAIL", "bad"),
+            f"{quoted(gate.model)}, {gate.message}" if is_comparison else gate.message,
+        )
+        for gate in result.gates
+    ]
+    return [Notices(lines)] if lines else []
+
+
+def gains_grid(figures: Figures, title: str = "Gains by decile, highest scores first") -> Grid:
+    table = curves.gains(figures, 10, None)
+    columns: Sequence[Sequence[str]] = [
+        [percent(share, 0) for share in table["share"]],
+        [f"{score:.4g}" for score in table["lowest_score"]],
+        [amount(rows) for rows in table["rows"]],
+        [amount(found) for found in table["positives"]],
+        [percent(rate) for rate in table["response_rate"]],
+        [f"{lift:.2f}" if lift == lift else number(lift) for lift in table["lift"]],
+        [percent(share) for share in table["captured"]],
+        [f"{lift:.2f}" if lift == lift else number(lift) for lift in table["cumulative_lift"]],
+    ]
+    header = ["top", "down to", "rows", "positives", "response", "lift", "captured", "cum. lift"]
+    return Grid(header, list(zip(*columns, strict=True)), title, align="r" * len(header))

@@ -1,0 +1,1 @@
+"""Users' columns to checked, coded rows, from which the tallies are made."""

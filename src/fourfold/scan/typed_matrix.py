@@ -1,0 +1,89 @@
+"""A matrix as people type it: "10,5;4,1", nested lists or an array."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fourfold.errors import InputError, listed, quoted
+from fourfold.scan.spelling import spelling_of, text_of
+from fourfold.tables import to_numbers
+from fourfold.tally.arrays import Array
+
+
+def read_matrix(matrix: Any, option: str, is_transposed: bool) -> Array:
+    """Square and finite, with actual classes as its rows."""
+    if isinstance(matrix, str):
+        lines = re.split(r"\]\s*,?\s*\[|[;\n]", matrix)
+        cells = [re.findall(r"[^\s,\[\]]+", line) for line in lines]
+        try:
+            matrix = [[float(cell) for cell in line] for line in cells if line]
+        except ValueError as error:
+            raise InputError(
+                f'{option} holds something that is no number ({error}). Write it like "10,5;4,1".'
+            ) from None
+    if isinstance(matrix, list | tuple):
+        widths = [len(line) if hasattr(line, "__len__") else 1 for line in matrix]
+        if not widths or set(widths) != {len(widths)}:
+            raise _not_square(
+                option, f"has rows of {', '.join(map(str, widths[:9])) or 'no'} numbers"
+            )
+    values = to_numbers(matrix, option)
+    if values.ndim != 2 or values.shape[0] != values.shape[1]:
+        raise _not_square(option, f"has the shape {values.shape}")
+    if not np.isfinite(values).all():
+        raise InputError(f"{option} holds {quoted(values[~np.isfinite(values)][0])}; use numbers.")
+    return values.T if is_transposed else values
+
+
+def _not_square(option: str, found: str) -> InputError:
+    return InputError(
+        f'{option} {found}, but needs as many columns as rows, like "10,5;4,1": commas between '
+        "cells, semicolons between rows, and no thousands separators."
+    )
+
+
+def as_counted_rows(
+    matrix: Any,
+    cells: Mapping[str, float | None],
+    classes: Sequence[Any] | None,
+    positive: Any,
+    is_transposed: bool,
+) -> dict[str, Any]:
+    """A matrix, or its four cells, as the keywords that describe one counted row for each cell."""
+    lacking = [f"--{name}" for name, count in cells.items() if count is None]
+    if (matrix is None and lacking) or (matrix is not None and len(lacking) < len(cells)):
+        still = f" Missing: {listed(lacking)}." if matrix is None and len(lacking) < 4 else ""
+        raise InputError(f"Give either --matrix, or all of --tp, --fp, --fn and --tn.{still}")
+    if matrix is None:
+        matrix, is_transposed = [[cells["tp"], cells["fn"]], [cells["fp"], cells["tn"]]], False
+        classes = classes or (
+            ["positive", "negative"] if positive is None else [positive, f"not {positive}"]
+        )
+        if positive is None:
+            natural = spelling_of({"--classes": [str(c) for c in classes]}, "keep", ())
+            is_second = natural.kind == "yes/no" and natural.key(str(classes[-1])) == 1
+            positive = classes[-1 if is_second else 0]
+        if len(classes) == 2 and text_of(positive) == text_of(classes[1]):
+            matrix = [line[::-1] for line in matrix[::-1]]
+    counts = read_matrix(matrix, "The matrix", is_transposed)
+    if (counts < 0).any() or (counts != np.floor(counts)).any() or not counts.any():
+        odd = counts[(counts < 0) | (counts != np.floor(counts))]
+        found = f"holds {odd[0]:g}" if len(odd) else "holds only zeros"
+        raise InputError(f"The matrix {found}. Its cells are counts of rows: whole, and 0 or more.")
+
+    if classes is None:
+        # Not 0 and 1, which would make the second class the positive one on no evidence.
+        classes = [f"class {place}" for place in range(1, len(counts) + 1)]
+    if len(classes) != len(counts):
+        raise InputError(f"The matrix has {len(counts)} rows, but --classes lists {len(classes)}.")
+    actual, predicted = np.nonzero(counts)
+    labels = np.array(classes, dtype=object)
+    return {
+        "truth": labels[actual],
+        "predicted": labels[predicted],
+        "count": counts[actual, predicted],
+        "classes": classes,
+        "positive": positive,
+    }

@@ -1,0 +1,1 @@
+"""Metrics, intervals, curves, cutoffs and tests: NumPy on tallies."""

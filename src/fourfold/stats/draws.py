@@ -1,0 +1,96 @@
+"""Plausible true tables, drawn on the cells. The cost does not depend on the number of rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold.stats.metrics.registry import ratio
+from fourfold.tally.arrays import Array
+from fourfold.tally.confusion import Confusion, Counts
+
+SEED = 4
+_JEFFREYS = 0.5
+_MOST_DRAWS = 4000
+_NUMBERS = 1_200_000
+_CELLS_DRAWN_ALONE = 256
+
+
+def draw_count(cells: int, least: int) -> int:
+    return max(least, min(_MOST_DRAWS, _NUMBERS // cells))
+
+
+def gamma_cells(mass: Array, squares: Array, draws: int) -> Array:
+    """Masses of shape (draws, ...) with mean `mass` and variance `squares`."""
+    # Rounded, because the generator changes its method at a shape of exactly 1.
+    shape = np.nan_to_num(ratio(mass**2, squares)).round(9)
+    drawn = np.random.default_rng(SEED).standard_gamma(shape, (draws, *shape.shape))
+    drawn *= np.nan_to_num(ratio(squares, mass))
+    return drawn
+
+
+def typical_weight(mass: Array, squares: Array, otherwise: Array | float = 0.0) -> Array:
+    """The weight of an imagined extra row."""
+    return np.where(mass > 0, ratio(squares, mass), otherwise)
+
+
+def table_draws(counts: Counts, squares: Counts, shares_are_known: bool) -> tuple[Counts, Array]:
+    """Each distinct fourfold table, drawn with Jeffreys' prior; and which one each class has."""
+    unit = squares.total[0] / counts.total[0]
+    of_positive = typical_weight(counts.positives, squares.positives, unit)
+    of_negative = typical_weight(counts.negatives, squares.negatives, unit)
+    prior = np.stack([of_positive, of_negative, of_positive, of_negative])
+    mass = (np.stack(counts.cells) + _JEFFREYS * prior) / unit
+    variance = (np.stack(squares.cells) + _JEFFREYS * prior**2) / unit**2
+
+    # Among thousands of small classes most tables repeat.
+    key = np.concatenate([mass, variance]).astype(np.float32)
+    _, first, table = np.unique(key, axis=1, return_index=True, return_inverse=True)
+    drawn = gamma_cells(mass[:, first], variance[:, first], draw_count(4 * len(first), 100))
+    tables = Counts(*np.moveaxis(drawn, 1, 0))
+    return _at_shares(tables, counts[first]) if shares_are_known else tables, table.ravel()
+
+
+def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
+    """Draws of a matrix of more than two classes, and the table around which they scatter."""
+    counts, squares, classes = confusion.counts, confusion.square_counts, confusion.classes
+    errors = np.flatnonzero(confusion.actual != confusion.predicted)
+    size = (confusion.mass[errors] / counts.total[0]).astype(np.float32)
+    by_size = errors[np.argsort(-size, kind="stable")]
+    alone, pooled = by_size[:_CELLS_DRAWN_ALONE], by_size[_CELLS_DRAWN_ALONE:]
+    actual, predicted = confusion.actual, confusion.predicted
+
+    # Jeffreys' prior on every cell would swamp the data, so its two rows are shared by all classes.
+    present = counts.positives > 0
+    weight = typical_weight(counts.positives, squares.positives)
+    prior = 1 / np.count_nonzero(present)
+    # Drawing on n rows understates a class's variance by (n − 1) / (n + 1).
+    rows = np.nan_to_num(ratio(counts.positives**2, squares.positives))
+    widening = np.maximum(rows, 1) / np.maximum(rows - 2 + 2 * prior, 0.5)
+
+    def cells(of_cell: Array, diagonal: Array, imagined: Array) -> Array:
+        missed = np.bincount(actual[pooled], of_cell[pooled], classes)
+        mistaken = np.bincount(predicted[pooled], of_cell[pooled], classes)
+        parts = diagonal + imagined, missed + imagined, mistaken + imagined, of_cell[alone]
+        return np.concatenate(parts)
+
+    mass = cells(confusion.mass, counts.tp, prior * weight)
+    variance = cells(
+        confusion.squares * widening[actual], squares.tp * widening, prior * weight**2 * widening
+    )
+
+    def as_counts(drawn: Array) -> Counts:
+        tp, missed, mistaken, single = np.split(drawn, classes * np.arange(1, 4), axis=-1)
+        # Every pooled miss is some other class's false alarm.
+        total_missed = missed.sum(axis=-1, keepdims=True)
+        mistaken = mistaken * (total_missed / (mistaken.sum(axis=-1, keepdims=True) + 1e-300))
+        singles = Counts.of_cells(actual[alone], predicted[alone], single, classes)
+        table = Counts(tp, singles.fp + mistaken, singles.fn + missed, singles.tn)
+        total = table.positives.sum(axis=-1, keepdims=True)
+        return replace(table, tn=np.maximum(total - table.positives - table.fp, 0))
+
+    return as_counts(gamma_cells(mass, variance, draw_count(len(mass), 24))), as_counts(mass)
+
+
+def _at_shares(drawn: Counts, known: Counts) -> Counts:
+    up, down = known.positives / drawn.positives, known.negatives / drawn.negatives
+    return Counts(drawn.tp * up, drawn.fp * down, drawn.fn * up, drawn.tn * down)

@@ -1,0 +1,72 @@
+"""Each row's pull on a ranking metric. Squared and summed, it is the metric's variance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fourfold.stats import counting
+from fourfold.stats.asks import Ask
+from fourfold.stats.metrics.ranking_noise import unbiased
+from fourfold.stats.metrics.registry import ratio
+from fourfold.tally.arrays import Array
+from fourfold.tally.rows import Truth
+from fourfold.tally.sweep import Sweep
+from fourfold.tally.tallies import Tallies
+
+
+def variance_of_sweep(sweep: Sweep, influence: Array, shares_are_known: bool) -> float:
+    mass, squares = sweep.mass.sum(axis=1), sweep.squares.sum(axis=1)
+    if shares_are_known:
+        influence = influence - ((influence * sweep.mass).sum(axis=1) / mass)[:, None]
+    return float((sweep.squares * influence**2).sum(axis=1) @ unbiased(mass**2 / squares))
+
+
+def row_noise(truth: Truth) -> Array:
+    """What multiplies each row's squared influence."""
+    correction = unbiased(truth.effective_support)[truth.codes]
+    return correction if truth.weights is None else correction * truth.weights.squares
+
+
+def variance_of_rows(truth: Truth, influence: Array) -> float:
+    return float(np.einsum("i,i,i", row_noise(truth), influence, influence))
+
+
+def within_classes(truth: Truth, influence: Array) -> Array:
+    """Without the part that only says which class a row is in."""
+    pull = influence * truth.weights.mass if truth.weights else influence
+    means = ratio(np.bincount(truth.codes, pull, truth.classes), truth.support)
+    result: Array = influence - means[truth.codes]
+    return result
+
+
+def row_influences(tallies: Tallies, ask: Ask) -> Iterator[Array]:
+    """Parts that add up to each row's influence: one for each class's column of scores."""
+    truth, metric = tallies.truth, ask.metric
+    assert metric.sampling is not None
+    influence_of, balanced = metric.sampling.influence, metric.needs_many_classes
+
+    def of_contest(code: int | None) -> Array:
+        sweep, place = tallies.placed(code, balanced=balanced)
+        return influence_of(sweep).ravel().take(place)
+
+    def settled(influence: Array) -> Array:
+        if balanced:
+            influence = influence / truth.support[truth.codes]
+        return within_classes(truth, influence) if balanced or truth.shares_are_known else influence
+
+    if ask.code is not None:
+        yield settled(of_contest(ask.code))
+    elif ask.average == "micro":
+        yield from map(settled, of_contest(None).reshape(truth.classes, -1))
+    else:
+        present = np.flatnonzero(truth.support)
+        defined = np.where(truth.support > 0, 0, np.nan)
+        parts = counting.class_weights(defined, truth.support, ask.average or "macro")
+        for code in present.tolist():
+            yield parts[code] * settled(of_contest(code))
+        if ask.average == "weighted" and not truth.shares_are_known:
+            values = np.zeros(truth.classes)
+            values[present] = [
+                tallies.staircase(k).measure(metric.function) for k in present.tolist()
+            ]
+            yield (values - parts @ values)[truth.codes] / truth.support.sum()

@@ -1,0 +1,83 @@
+"""Turn a value and its noise into an interval."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.stats.metrics.registry import Share, ratio
+from fourfold.stats.settings import Settings
+from fourfold.tally.arrays import Array
+
+# The assumed noise counts for as much as this many errors seen.
+_PRIOR_ERRORS = 1.0
+
+
+class Interval(NamedTuple):
+    """Numbers, or arrays with one entry for each class."""
+
+    low: Any
+    high: Any
+    se: Any
+    method: str
+
+    def at(self, index: int) -> "Interval":
+        return Interval(self.low[index], self.high[index], self.se[index], self.method)
+
+    def around(self, value: Array | float) -> "Interval":
+        """Stretched to hold the value, and undefined where that is."""
+        se = np.where(np.isnan(value), np.nan, self.se)
+        return Interval(np.minimum(self.low, value), np.maximum(self.high, value), se, self.method)
+
+
+UNDEFINED = Interval(math.nan, math.nan, math.nan, "undefined")
+
+
+def wilson(share: Array | float, rows: Array | float, z: float) -> tuple[Array, Array]:
+    pull = z * z / rows
+    reach = np.sqrt(pull * share * (1 - share) + pull * pull / 4)
+    low, high = (share + pull / 2 - reach) / (1 + pull), (share + pull / 2 + reach) / (1 + pull)
+    return np.clip(low, 0, share), np.clip(high, share, 1)
+
+
+def of_share(mass: Share, squares: Share, settings: Settings) -> Interval:
+    """Wilson's interval, on the number of equal rows that would vary as much as these do."""
+    share = ratio(*mass).clip(0, 1)
+    # Weights may differ between hits and misses. One typical row steadies each side's figure.
+    typical = ratio(squares.whole, mass.whole)
+    of_hit = (squares.part + typical**2) / (mass.part + typical)
+    of_miss = (squares.whole - squares.part + typical**2) / (mass.whole - mass.part + typical)
+    rows = mass.whole / ((1 - share) * of_hit + share * of_miss)
+    return Interval(*wilson(share, rows, settings.z), np.sqrt(share * (1 - share) / rows), "Wilson")
+
+
+def of_draws(draws: Array, settings: Settings) -> Interval:
+    """The middle of the draws, which are on the first axis."""
+    ranked = np.sort(np.moveaxis(draws, 0, -1))
+    tail = int(len(draws) * settings.alpha / 2)
+    low, high = ranked[..., tail], ranked[..., -1 - tail]
+    return Interval(low, high, ranked.std(axis=-1), "Dirichlet draws on the cells")
+
+
+def of_variance(
+    value: float,
+    variance: float,
+    worth: float,
+    bounds: tuple[float, float],
+    settings: Settings,
+    method: str,
+    bias: float = 0.0,
+) -> Interval:
+    """A score interval for any bounded figure: Wilson's, with the row count fitted to the variance.
+
+    A variance measured from few errors is too small, and from none it is 0. So it is blended with
+    that of a proportion on `worth` rows, which fades out as errors are seen.
+    """
+    floor, span = bounds[0], bounds[1] - bounds[0]
+    if not span:
+        return Interval(value, value, 0.0, method)
+    share, centre = (min(1, max(0, (x - floor) / span)) for x in (value, value - bias))
+    errors = worth * share * (1 - share)
+    rows = (errors + _PRIOR_ERRORS) / (worth * variance / span**2 + _PRIOR_ERRORS / worth)
+    low, high = wilson(centre, rows, settings.z)
+    return Interval(floor + span * low, floor + span * high, math.sqrt(variance), method)

@@ -1,0 +1,1 @@
+"""The value and the interval of a metric, for each family of metrics."""

@@ -1,0 +1,143 @@
+"""Values and intervals of ranking metrics, for one class or averaged over classes."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from fourfold.stats import counting, intervals
+from fourfold.stats.asks import Ask
+from fourfold.stats.influence import row_influences, variance_of_rows, variance_of_sweep
+from fourfold.stats.intervals import Interval
+from fourfold.stats.metrics import Metric
+from fourfold.stats.settings import Settings
+from fourfold.tally.arrays import Array
+from fourfold.tally.sampling import sample
+from fourfold.tally.steps import Staircase
+from fourfold.tally.tallies import Tallies
+from fourfold.tally.threads import spread
+
+Result = TypeVar("Result")
+
+_OUTLINE = 512
+# How classes move together is measured on a sample with about this many scores.
+_SAMPLE_SCORES = 100_000
+
+
+class _Noise(NamedTuple):
+    variance: float
+    worth: float
+    bias: float
+
+
+class RankJudge:
+    def __init__(self, tallies: Tallies, settings: Settings) -> None:
+        self._tallies = tallies
+        self._settings = settings
+        self._values: dict[tuple[Metric, int | None], float] = {}
+        self._noises: dict[tuple[Metric, int | None], _Noise] = {}
+
+    def value(self, ask: Ask) -> float:
+        if ask.code is not None or ask.average == "micro":
+            return self._value(ask.metric, ask.code)
+        support = self._tallies.truth.support
+        by_class = self.class_values(ask.metric)
+        return float(counting.averaged(by_class, support, ask.average or "macro"))
+
+    def class_values(self, metric: Metric) -> Array:
+        return np.array(self._for_each_class(lambda code: self._value(metric, code)))
+
+    def class_intervals(self, metric: Metric) -> Interval:
+        values = self.class_values(metric)
+        each = self._for_each_class(lambda code: self.interval(Ask(metric, code=code)))
+        low, high, se = np.array([found[:3] for found in each], np.float64).T
+        assert metric.sampling is not None
+        return Interval(low, high, se, metric.sampling.method).around(values)
+
+    def interval(self, ask: Ask) -> Interval:
+        value, metric = self.value(ask), ask.metric
+        if math.isnan(value):
+            return intervals.UNDEFINED
+        variance, worth, bias = (
+            self._joined(ask) if ask.code is None else self._noise(metric, ask.code)
+        )
+        assert metric.sampling is not None
+        return intervals.of_variance(
+            value, variance, worth, metric.bounds, self._settings, metric.sampling.method, bias
+        )
+
+    def _for_each_class(self, work: Callable[[int], Result]) -> list[Result]:
+        truth = self._tallies.truth
+        # With short columns the time goes to Python, and threads would only queue for its lock.
+        size = len(truth) * truth.classes if len(truth) > 20_000 else 0
+        return spread(work, range(truth.classes), size)
+
+    def _stairs(self, metric: Metric, code: int | None) -> Staircase:
+        return self._tallies.staircase(code, balanced=metric.needs_many_classes)
+
+    def _value(self, metric: Metric, code: int | None) -> float:
+        if (metric, code) not in self._values:
+            stairs = self._stairs(metric, code)
+            value = stairs.measure(metric.function) if stairs.has_both_classes else math.nan
+            if metric.needs_many_classes and stairs.has_both_classes:
+                # Its staircase is not kept, and making it again would cost more than this does.
+                self._noises[metric, code] = self._measure_noise(metric, stairs, value)
+            self._values[metric, code] = value
+        return self._values[metric, code]
+
+    def _noise(self, metric: Metric, code: int | None) -> _Noise:
+        value = self._value(metric, code)
+        if (metric, code) not in self._noises:
+            stairs = self._stairs(metric, code)
+            self._noises[metric, code] = self._measure_noise(metric, stairs, value)
+        return self._noises[metric, code]
+
+    def _measure_noise(self, metric: Metric, stairs: Staircase, value: float) -> _Noise:
+        sampling = metric.sampling
+        assert sampling is not None
+        negative, positive = stairs.ranking.sides
+        if sampling.variance:
+            variance = sampling.variance(stairs, value)
+        else:
+            outline = stairs.ranking.outline(_OUTLINE)
+            known = self._tallies.truth.shares_are_known
+            variance = variance_of_sweep(outline, sampling.influence(outline), known)
+        worth = sampling.worth(positive.effective_rows, negative.effective_rows)
+        bias = sampling.bias(value, math.sqrt(variance), worth) if sampling.bias else 0.0
+        return _Noise(variance, worth, bias)
+
+    @cached_property
+    def _sample(self) -> Tallies:
+        classes = self._tallies.truth.classes
+        return sample([self._tallies], max(2, _SAMPLE_SCORES // classes**2))[0]
+
+    def _joined(self, ask: Ask) -> _Noise:
+        """An average's noise: its classes' own, times the effect of their sharing the same rows."""
+        metric, truth = ask.metric, self._tallies.truth
+        if ask.average == "micro":
+            variance, worth, bias = self._noise(metric, None)
+        else:
+            values = self.class_values(metric)
+            parts = counting.class_weights(values, truth.support, ask.average or "macro")
+            each = self._for_each_class(
+                lambda code: self._noise(metric, code) if parts[code] else _Noise(0, 1, 0)
+            )
+            variances, worths, biases = np.array(each).T
+            variance, worth, bias = (
+                parts**2 @ variances,
+                1 / (parts**2 / worths).sum(),
+                parts @ biases,
+            )
+            if ask.average == "weighted" and not truth.shares_are_known:
+                apart = np.nan_to_num(values - self.value(ask)) / truth.support.sum()
+                variance += apart**2 @ truth.support_squares
+
+        rows = self._sample.truth
+        together, alone = np.zeros(len(rows)), 0.0
+        for influence in row_influences(self._sample, ask):
+            together += influence
+            alone += variance_of_rows(rows, influence)
+        effect = variance_of_rows(rows, together) / alone if alone > 1e-30 else 2.0
+        return _Noise(variance * effect, worth / max(1, effect), bias)

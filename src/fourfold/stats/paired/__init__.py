@@ -1,0 +1,1 @@
+"""Tests of the gap between models that were judged on the same rows."""

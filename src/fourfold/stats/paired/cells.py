@@ -1,0 +1,106 @@
+"""Paired tests for count metrics, on the cells of (truth, one model's class, the other's)."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold.stats import counting
+from fourfold.stats.asks import Ask
+from fourfold.stats.draws import draw_count, gamma_cells, typical_weight
+from fourfold.stats.paired.gaps import Gap, Noise, normal_gap
+from fourfold.stats.scorecard import Scorecard
+from fourfold.stats.settings import Settings
+from fourfold.tally.arrays import Array
+from fourfold.tally.confusion import Counts, pair_totals
+from fourfold.tally.rows import Truth
+
+_MOST_CELLS = 5000
+
+
+class _Joint(NamedTuple):
+    actual: Array
+    first: Array
+    second: Array
+    mass: Array
+    squares: Array
+
+
+def gaps(cards: Sequence[Scorecard], ask: Ask) -> list[Gap] | None:
+    """None where there are too many cells to draw on."""
+    truth, settings = cards[0].tallies.truth, cards[0].settings
+    is_exact = ask.metric.among and not ask.average
+    is_exact = is_exact and (truth.weights is None or truth.weights.are_counts)
+    answers = [card.tallies.predicted(card.cutoff) for card in cards]
+    found = []
+    for a, b in combinations(range(len(cards)), 2):
+        joint = _joint(truth, answers[a], answers[b])
+        difference = cards[a].value(ask) - cards[b].value(ask)
+        if is_exact:
+            found.append(_mcnemar(joint, ask, difference, settings))
+        elif len(joint.mass) > _MOST_CELLS:
+            return None
+        else:
+            noise = Noise(np.empty(0), "draws on the joint cells")
+            variance = _drawn_variance(joint, truth, ask, settings)
+            found.append(normal_gap(difference, variance, noise, settings))
+    return found
+
+
+def mcnemar_p(first_only: int, second_only: int) -> float:
+    """Two-sided and exact: could a fair coin split the disagreements this unevenly?"""
+    from scipy.special import betainc
+
+    fewer, more = sorted((first_only, second_only))
+    return min(1.0, 2 * float(betainc(more, fewer + 1, 0.5))) if more else 1.0
+
+
+def _joint(truth: Truth, first: Array, second: Array) -> _Joint:
+    classes = truth.classes
+    pair = np.multiply(truth.codes, classes, dtype=np.min_scalar_type(classes**2), casting="unsafe")
+    np.add(pair, first, out=pair, casting="unsafe")
+    cell, mass, squares = pair_totals(pair, second, truth.weights, classes**2, classes)
+    return _Joint(cell // classes**2, cell // classes % classes, cell % classes, mass, squares)
+
+
+def _mcnemar(joint: _Joint, ask: Ask, difference: float, settings: Settings) -> Gap:
+    actual, first, second, mass, _ = joint
+    if ask.code is not None:
+        actual, first, second = (codes == ask.code for codes in (actual, first, second))
+        mass = mass * (actual == (ask.metric.among == "positives"))
+    first_only = int(mass[(first == actual) & (second != actual)].sum())
+    second_only = int(mass[(first != actual) & (second == actual)].sum())
+
+    # Bonett and Price: one more disagreement each way, so that none seen is not taken for proof.
+    rows = int(mass.sum()) + 2
+    centre = ask.sign * (first_only - second_only) / rows
+    se = math.sqrt(((first_only + second_only + 2) / rows - centre**2) / rows)
+    low = min(difference, max(-1, centre - settings.z * se))
+    high = max(difference, min(1, centre + settings.z * se))
+    return Gap(difference, low, high, se, mcnemar_p(first_only, second_only), "exact McNemar")
+
+
+def _drawn_variance(joint: _Joint, truth: Truth, ask: Ask, settings: Settings) -> float:
+    # The prior: in each class, a part of a row that only the one model gets right, and the other.
+    present = np.flatnonzero(truth.support)
+    wrong = np.roll(present, 1) if len(present) > 1 else (present + 1) % truth.classes
+    weight = typical_weight(truth.support, truth.support_squares)[present]
+    part = 1 / max(2, len(present))
+    imagined = [
+        _Joint(present, present, wrong, part * weight, part * weight**2),
+        _Joint(present, wrong, present, part * weight, part * weight**2),
+    ]
+    actual, first, second, mass, squares = map(np.concatenate, zip(joint, *imagined, strict=True))
+
+    drawn = gamma_cells(mass, squares, draw_count(len(mass), 200))
+    if truth.shares_are_known:
+        totals = Counts.of_cells(actual, actual, drawn, truth.classes).tp
+        drawn *= truth.support[actual] / totals[:, actual]
+    of_first, of_second = (
+        counting.value_of(ask, Counts.of_cells(actual, answer, drawn, truth.classes), settings)
+        for answer in (first, second)
+    )
+    differences = (of_first - of_second)[np.isfinite(of_first - of_second)]
+    return float(differences.var()) if len(differences) else 0.0

@@ -1,0 +1,57 @@
+"""Paired tests from each row's influence: DeLong's, and the t-test on per-row losses."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from fourfold.stats.asks import Ask
+from fourfold.stats.influence import row_influences, row_noise, within_classes
+from fourfold.stats.paired.gaps import Noise
+from fourfold.stats.scorecard import Scorecard
+from fourfold.tally.arrays import Array
+from fourfold.tally.sampling import settled_order
+from fourfold.tally.threads import spread
+
+
+def of_ranking(cards: Sequence[Scorecard], ask: Ask) -> Noise:
+    def influence(card: Scorecard) -> Array:
+        parts = row_influences(card.tallies, ask)
+        return sum(parts, next(parts))
+
+    sampling = ask.metric.sampling
+    method = "paired DeLong" if sampling and sampling.variance else "paired per-row influence"
+    return Noise(_covariance(cards, influence, row_noise(cards[0].tallies.truth)), method)
+
+
+def of_losses(cards: Sequence[Scorecard], ask: Ask) -> Noise:
+    truth, is_total = cards[0].tallies.truth, ask.metric.family == "cost"
+    mass = float(truth.support.sum())
+    rows = mass**2 / float(truth.support_squares.sum())
+
+    def influence(card: Scorecard) -> Array:
+        if is_total:
+            pull = card.tallies.row_costs(card.cutoff) - card.value(ask) / mass
+        else:
+            loss = ask.metric.function(truth.classes).loss
+            pull = (card.tallies.row_losses(loss, card.settings.top_k) - card.value(ask)) / mass
+        return within_classes(truth, pull) if truth.shares_are_known else pull
+
+    freedom = max(rows - 1, 1)
+    squares = truth.weights.squares if truth.weights else np.ones(len(truth))
+    covariance = _covariance(cards, influence, squares) * rows / freedom
+    return Noise(covariance, "paired t-test on per-row losses", freedom)
+
+
+def _covariance(
+    cards: Sequence[Scorecard], influence: Callable[[Scorecard], Array], squares: Array
+) -> Array:
+    # Summed in a settled order, so that not even the last digit depends on the rows' order.
+    order, root = settled_order([card.tallies for card in cards]), np.sqrt(squares)
+    pulls = np.empty((len(cards), len(order)))
+
+    def fill(model: int) -> None:
+        (influence(cards[model]) * root).take(order, out=pulls[model], mode="clip")
+
+    spread(fill, range(len(cards)), pulls.size)
+    result: Array = pulls @ pulls.T
+    return result

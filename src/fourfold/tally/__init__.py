@@ -1,0 +1,1 @@
+"""Small immutable summaries of rows. Every statistic is a pure function of these."""

@@ -1,0 +1,159 @@
+"""Class pairs: how much of each actual class went to each predicted class."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from fourfold.tally.arrays import BLOCK, Array, blocks, run_starts
+from fourfold.tally.ordering import ordered
+from fourfold.tally.threads import spread
+from fourfold.tally.weights import Weights, totals_by
+
+# Up to here a table of all pairs is cheaper than sorting the rows.
+_DENSE_CELLS = 1 << 21
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The fourfold table of a class against the rest.
+
+    The four arrays have one shape, which may span classes, cutoffs or resamples. Where it spans
+    the classes, they are on the last axis.
+    """
+
+    tp: Array
+    fp: Array
+    fn: Array
+    tn: Array
+
+    @classmethod
+    def of_cells(cls, actual: Array, predicted: Array, mass: Array, classes: int) -> Self:
+        """Each class's table, from cell masses of shape (..., cells)."""
+
+        def by_class(of_class: Array, chosen: Array) -> Array:
+            part = mass[..., chosen].reshape(int(np.prod(mass.shape[:-1])), -1)
+            slot = np.arange(len(part))[:, None] * classes + of_class[chosen]
+            sums = np.bincount(slot.ravel(), part.ravel(), len(part) * classes)
+            return sums.astype(np.float64, copy=False).reshape(*mass.shape[:-1], classes)
+
+        right = actual == predicted
+        tp, fn, fp = by_class(actual, right), by_class(actual, ~right), by_class(predicted, ~right)
+        if classes == 2:
+            return cls(tp, fp, fn, tp[..., ::-1])
+        tn = np.maximum(mass.sum(axis=-1, keepdims=True) - tp - fp - fn, 0)
+        # Subtraction leaves rounding dust where a class is in every cell and the true sum is 0.
+        touching = np.bincount(np.concatenate([actual, predicted[~right]]), minlength=classes)
+        tn[..., touching == len(actual)] = 0
+        return cls(tp, fp, fn, tn)
+
+    @classmethod
+    def of_flagged(cls, tp: Array, fp: Array) -> Self:
+        """The tables along a sweep, whose last entry flags every row."""
+        return cls(tp, fp, tp[..., -1:] - tp, fp[..., -1:] - fp)
+
+    @property
+    def cells(self) -> tuple[Array, Array, Array, Array]:
+        return self.tp, self.fp, self.fn, self.tn
+
+    @property
+    def positives(self) -> Array:
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> Array:
+        return self.fp + self.tn
+
+    @property
+    def flagged(self) -> Array:
+        return self.tp + self.fp
+
+    @property
+    def total(self) -> Array:
+        return self.positives + self.negatives
+
+    def __getitem__(self, index: int | slice | Array) -> "Counts":
+        return Counts(*(cell[..., index] for cell in self.cells))
+
+    def with_rest(self) -> "Counts":
+        """A two-class table with a new last axis: the rest first, then the class itself."""
+        pairs = zip(reversed(self.cells), self.cells, strict=True)
+        return Counts(*(np.moveaxis(np.stack(pair), 0, -1) for pair in pairs))
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """The non-zero cells of a confusion matrix, in reading order."""
+
+    classes: int
+    actual: Array
+    predicted: Array
+    mass: Array
+    squares: Array
+
+    @classmethod
+    def of(cls, actual: Array, predicted: Array, weights: Weights | None, classes: int) -> Self:
+        """Count rows of class codes."""
+        cell, mass, squares = pair_totals(actual, predicted, weights, classes, classes)
+        return cls(classes, cell // classes, cell % classes, mass, squares)
+
+    @classmethod
+    def of_matrix(cls, mass: Array, squares: Array) -> Self:
+        actual, predicted = np.nonzero(mass)
+        return cls(len(mass), actual, predicted, mass[mass != 0], squares[mass != 0])
+
+    @cached_property
+    def counts(self) -> Counts:
+        return Counts.of_cells(self.actual, self.predicted, self.mass, self.classes)
+
+    @cached_property
+    def square_counts(self) -> Counts:
+        """The squared weights behind each entry of `counts`."""
+        return Counts.of_cells(self.actual, self.predicted, self.squares, self.classes)
+
+    def dense(self) -> Array:
+        matrix = np.zeros((self.classes, self.classes), self.mass.dtype)
+        matrix[self.actual, self.predicted] = self.mass
+        return matrix
+
+
+def pair_totals(
+    first: Array, second: Array, weights: Weights | None, firsts: int, seconds: int
+) -> tuple[Array, Array, Array]:
+    """Each pair of codes that occurs, as `first * seconds + second`, with its mass and squares."""
+    cells = firsts * seconds
+    if cells > max(BLOCK, min(_DENSE_CELLS, 4 * len(first))):
+        order, codes = ordered((first.astype(np.int64) * seconds + second).astype(np.float64))
+        starts = run_starts(codes)
+        present = codes[starts].astype(np.int64)
+        mass, squares, _ = totals_by(starts.cumsum() - 1, weights and weights[order], len(present))
+        return present, mass, squares
+
+    if weights is None:
+        mass = squares = _count_pairs(first, second, firsts, seconds)
+    else:
+        mass, squares, _ = totals_by(first.astype(np.intp) * seconds + second, weights, cells)
+    present = np.flatnonzero(mass)
+    return present, mass[present], squares[present]
+
+
+def _count_pairs(first: Array, second: Array, firsts: int, seconds: int) -> Array:
+    cells = firsts * seconds
+    code_type = np.min_scalar_type(cells)
+
+    def count_two_by_two(block: slice) -> Array:
+        a, b = first[block], second[block]
+        in_a, in_b, both = np.count_nonzero(a), np.count_nonzero(b), np.count_nonzero(a & b)
+        return np.array([len(a) - in_a - in_b + both, in_b - both, in_a - both, both])
+
+    def count_any(block: slice) -> Array:
+        code = np.multiply(first[block], seconds, dtype=code_type, casting="unsafe")
+        np.add(code, second[block], out=code, casting="unsafe")
+        return np.bincount(code, minlength=cells)
+
+    if firsts == seconds == 2:
+        parts = [count_two_by_two(block) for block in blocks(len(first), 4 * BLOCK)]
+    else:
+        parts = spread(count_any, blocks(len(first), max(BLOCK, 2 * cells)), len(first))
+    return sum(parts, np.zeros(cells, np.int64))
