@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from fourfold.errors import InputError, quoted
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
-from fourfold.results import checks
+from fourfold.results import checks, row_tables
 from fourfold.results.cutoff_checks import unmet
 from fourfold.results.estimate import finite
 from fourfold.results.evaluation import Evaluation
@@ -146,6 +146,23 @@ class Comparison(Result):
                 }
             )
         return pl.DataFrame(rows, infer_schema_length=None)
+
+    def disagreements(self, a: str | None = None, b: str | None = None) -> pl.DataFrame:
+        """The rows to which two models give different classes; by default the two leaders."""
+        names = dict.fromkeys(
+            n for n in (a, b, *(ev.name for ev in self.in_order)) if n is not None
+        )
+        first, second, *_ = names
+        return row_tables.disagreements(self[first], self[second])
+
+    def segments(self) -> pl.DataFrame:
+        """Each model's `segments()`, with a first column that names the model."""
+        import polars as pl
+
+        frames = (
+            ev.segments().select(pl.lit(ev.name).alias("model"), pl.all()) for ev in self.in_order
+        )
+        return pl.concat(frames, how="diagonal")
 
     @property
     def in_order(self) -> list[Evaluation]:

@@ -6,16 +6,19 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from fourfold.errors import InputError, quoted
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
-from fourfold.results import checks, curves
+from fourfold.results import checks, curves, row_tables, segments
 from fourfold.results.estimate import Estimate, finite
 from fourfold.results.figures import Figures
 from fourfold.results.gates import Gate, required
 from fourfold.results.matrix import Matrix
 from fourfold.results.plan import Plan
 from fourfold.results.result import Result, warnings_first
+from fourfold.results.segments import Segment, Spread
 from fourfold.scan.dataset import Dataset
 from fourfold.stats.cutoffs.choice import Choice
 from fourfold.stats.scorecard import Scorecard
@@ -125,6 +128,40 @@ class Evaluation(Result):
 
         return pl.DataFrame(curves.gains(self.figures, groups, label))
 
+    @cached_property
+    def groups(self) -> dict[str, list[Segment]]:
+        """For each column of `by=`, its groups."""
+        return {g.levels.column: segments.groups_of(self, g) for g in self.data.groupings}
+
+    @cached_property
+    def weak_segments(self) -> list[Segment]:
+        """Found by searching the other columns, or those named in `segments=`."""
+        wanted = self.plan.wishes.segments
+        return segments.search(self, None if isinstance(wanted, bool) else wanted)
+
+    @property
+    def parts(self) -> list[Segment]:
+        """The weak segments and the groups, as far as they were asked for."""
+        weak = self.weak_segments if self.plan.wishes.segments else []
+        return [*weak, *(group for groups in self.groups.values() for group in groups)]
+
+    def segments(self) -> pl.DataFrame:
+        """One row for each of `parts`; if none were asked for, for each weak segment."""
+        return segments.frame(self, self.parts if self.groups else self.weak_segments)
+
+    def errors(
+        self, cell: str | None = None, *, actual: Any = None, predicted: Any = None
+    ) -> pl.DataFrame:
+        """The misclassified rows, most confident first, with their numbers and all columns.
+
+        `cell` is "fp" or "fn"; or filter by the `actual` class, the `predicted` one, or both.
+        """
+        return row_tables.of_model(self, row_tables.error_rows(self, cell, actual, predicted))
+
+    def row_table(self) -> pl.DataFrame:
+        """Every row that was judged, with the model's answer."""
+        return row_tables.of_model(self, np.arange(len(self.data.truth)))
+
     @property
     def evaluations(self) -> Sequence[Evaluation]:
         return [self]
@@ -168,4 +205,11 @@ class Evaluation(Result):
         if self.cross_fitted and self.near_best:
             entry["near_best"] = [finite(cutoff) for cutoff in self.near_best]
             entry["cross_fitted"] = self.cross_fitted.to_dict()
+        asks = segments.listed_asks(self, self.parts)
+        entry["segments"] = [part.to_dict(asks) for part in self.parts]
+        if self.groups:
+            entry["by"] = {
+                column: {ask.name: Spread(ask, groups).to_dict() for ask in asks}
+                for column, groups in self.groups.items()
+            }
         return entry

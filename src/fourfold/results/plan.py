@@ -28,6 +28,8 @@ class Wishes:
     require: Sequence[str] = ()
     no_worse_than: str | None = None
     margin: float = 0.01
+    #: True searches all other columns for weak segments; names search those.
+    segments: bool | Sequence[str] = False
     settings: Settings = field(default_factory=Settings)
     layout: Layout = field(default_factory=Layout)
 

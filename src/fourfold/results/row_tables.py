@@ -1,0 +1,110 @@
+"""The rows behind a result: the errors, and where two models disagree."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fourfold.errors import InputError, quoted
+from fourfold.scan.costs import CELLS
+from fourfold.scan.dataset import Dataset
+from fourfold.tally.arrays import Array
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from fourfold.results.evaluation import Evaluation
+
+
+def answers(ev: Evaluation) -> Array:
+    _ = ev.matrix  # says why, where there is none
+    return ev.card.tallies.predicted(ev.cutoff)
+
+
+def error_rows(ev: Evaluation, cell: str | None, actual: Any, predicted: Any) -> Array:
+    """Most confident first. With both classes named, the rows of that cell even if it is right."""
+    truth, classes, called = ev.data.truth, ev.data.classes, answers(ev)
+    wanted = [None if c is None else classes.find(c, "the filter") for c in (actual, predicted)]
+    if cell is not None:
+        if str(cell).lower() not in CELLS or truth.positive is None or truth.classes != 2:
+            raise InputError(
+                f"The cell {quoted(cell)} is unknown here. With two classes and a positive one, it "
+                "is fp, fn, tp or tn; otherwise name the actual and the predicted class."
+            )
+        wanted = [truth.positive if is_so else 1 - truth.positive for is_so in CELLS[cell.lower()]]
+    chosen = called != truth.codes if None in wanted else np.ones(len(truth), bool)
+    for codes, code in zip((truth.codes, called), wanted, strict=True):
+        if code is not None:
+            chosen &= codes == code
+    rows = np.flatnonzero(chosen)
+    sureness = _sureness(ev, rows, called[rows])
+    return rows if sureness is None else rows[np.argsort(-sureness, kind="stable")]
+
+
+def _scores(ev: Evaluation, rows: Array) -> Array | None:
+    """The positive class's score, or with several, that of the class given."""
+    prediction = ev.card.tallies.prediction
+    if prediction.scores is None:
+        return None if prediction.confidence is None else prediction.confidence[rows]
+    if prediction.has_one_score:
+        return np.asarray(prediction.scores[rows])
+    own: Array = prediction.scores[answers(ev)[rows], rows]
+    return prediction.probability(own) if prediction.has_probabilities else own
+
+
+def _sureness(ev: Evaluation, rows: Array, called: Array) -> Array | None:
+    scores, prediction = _scores(ev, rows), ev.card.tallies.prediction
+    if scores is None or not prediction.has_one_score or not len(rows):
+        return scores
+    border = 0.5 if prediction.scale == "probability" else ev.cutoff
+    border = float(np.median(scores)) if border is None else border
+    beyond = np.nan_to_num(scores.astype(np.float64)) - border
+    return np.where(called == ev.data.truth.positive, beyond, -beyond)
+
+
+def of_model(ev: Evaluation, rows: Array, *, verbatim: bool = False) -> pl.DataFrame:
+    own: dict[str, Any] = {}
+    if ev.card.has_matrix:
+        own["predicted"] = _labels(ev.data, answers(ev)[rows])
+    if (scores := _scores(ev, rows)) is not None:
+        own["score"] = scores
+    return _with_table(ev.data, rows, own, verbatim)
+
+
+def disagreements(a: Evaluation, b: Evaluation) -> pl.DataFrame:
+    rows = np.flatnonzero(answers(a) != answers(b))
+    own = {f"{ev.name}_predicted": _labels(a.data, answers(ev)[rows]) for ev in (a, b)}
+    return _with_table(a.data, rows, own, verbatim=False)
+
+
+def _labels(data: Dataset, codes: Array) -> pl.Series:
+    import polars as pl
+
+    return pl.Series(data.classes.names, dtype=pl.String).gather(codes)
+
+
+def _with_table(data: Dataset, rows: Array, own: Mapping[str, Any], verbatim: bool) -> pl.DataFrame:
+    """Row numbers count data rows from 1. The table's own columns follow ours."""
+    import polars as pl
+
+    places = rows if data.kept is None else data.kept[rows]
+    ours = pl.DataFrame({"row": places + 1, "actual": _labels(data, data.truth.codes[rows]), **own})
+    if data.table is None:
+        return ours
+    theirs = data.table.rows_at(places)
+    if data.table.paths and not verbatim:
+        theirs = data.table.typed(theirs)
+    columns = []
+    for name, column in theirs.to_dict().items():
+        if column.name in ours and _says_the_same(column, ours[column.name]):
+            continue
+        while column.name in ours or (column.name != name and column.name in theirs):
+            column = column.alias(f"{column.name}_input")
+        columns.append(column)
+    return ours.hstack(columns)
+
+
+def _says_the_same(theirs: pl.Series, ours: pl.Series) -> bool:
+    return not theirs.dtype.is_nested() and theirs.cast(ours.dtype, strict=False).equals(ours)
