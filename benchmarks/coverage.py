@@ -19,7 +19,7 @@ import fourfold as ff
 
 SIZES = (100, 1000)
 TWO = list(product((0.5, 0.2, 0.05), (0.65, 0.8, 0.92, 0.99)))  # prevalence, AUC
-TEN = list(product(("equal", "unequal"), (1.5, 2.5, 4.0)))  # accuracy about 50%, 80% and 98%
+TEN = list(product(("equal", "unequal"), (1.5, 2.5, 3.5)))  # accuracy about 50%, 80% and 95%
 GRIDS = {"two classes": TWO, "uneven weights": TWO, "oversampled": TWO[4:], "ten classes": TEN}
 
 OF_TWO = """accuracy precision recall specificity f1 balanced_accuracy mcc kappa youden lr_plus

@@ -1,6 +1,5 @@
 """What the user wants from the models: the goal, the cutoff and the gates."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,7 +11,7 @@ from fourfold.results.matrix import Layout
 from fourfold.scan.dataset import Dataset
 from fourfold.stats.asks import Ask, parse_ask
 from fourfold.stats.conditions import Condition, parse_condition
-from fourfold.stats.cutoffs.rule import Capacity, Rule
+from fourfold.stats.cutoffs.rule import Capacity, Rule, parse_cutoff
 from fourfold.stats.metrics import METRICS
 from fourfold.stats.settings import Settings
 
@@ -58,7 +57,7 @@ class Plan:
 
     @classmethod
     def of(cls, wishes: Wishes, data: Dataset) -> "Plan":
-        goal, cutoff = _goal(wishes, data), _given_cutoff(wishes.cutoff)
+        goal, cutoff = _goal(wishes, data), parse_cutoff(wishes.cutoff)
         if cutoff is not None and (wishes.top is not None or wishes.subject_to):
             raise InputError(
                 f"--cutoff {wishes.cutoff} fixes the cutoff, while --top and --subject-to choose "
@@ -73,21 +72,6 @@ class Plan:
 
     def at(self, cutoff: Any, data: Dataset) -> "Plan":
         return Plan.of(replace(self.wishes, cutoff=cutoff, top=None, subject_to=()), data)
-
-
-def _given_cutoff(cutoff: Any) -> float | None:
-    text = str(cutoff).strip().lower()
-    if cutoff is None or text == "best":
-        return None
-    try:
-        value = float(text.replace("%", "e-2")) if isinstance(cutoff, str) else float(cutoff)
-    except (TypeError, ValueError):
-        value = math.nan
-    if math.isnan(value):
-        raise InputError(
-            f"--cutoff is a number, such as 0.3, or the word best, not {quoted(cutoff)}."
-        )
-    return value
 
 
 def _goal(wishes: Wishes, data: Dataset) -> Ask:
