@@ -33,6 +33,9 @@ class Options(TypedDict, total=False):
     cost: Any
     top: float | str | None
     subject_to: str | Sequence[str] | None
+    # Where it fails
+    by: Any
+    segments: bool | Sequence[str] | None
     # Gates
     require: str | Sequence[str] | None
     no_worse_than: str | None
@@ -71,6 +74,12 @@ class Given:
             self.values[name] = tuple(
                 map(str, value if isinstance(value, list | tuple | set) else [value])
             )
+        if "by" in self.values:
+            by = self.values["by"]
+            is_several = isinstance(by, list | tuple) and _are_columns(by)
+            self.values["by"] = tuple(by) if is_several else (by,)
+        if isinstance(self.values.get("segments"), str):
+            self.values["segments"] = [self.values["segments"]]
         if "classes" in self.values:
             classes = self.values["classes"]
             self.values["classes"] = (
@@ -108,3 +117,10 @@ def is_typable(value: object) -> bool:
     if isinstance(value, list | tuple):
         return 0 < len(value) <= 100 and all(isinstance(part, str | PathLike) for part in value)
     return isinstance(value, str | int | float | PathLike)
+
+
+def _are_columns(parts: Sequence[Any]) -> bool:
+    """A list of columns or their names, and not the values of one column, which would repeat."""
+    if all(isinstance(part, str) for part in parts):
+        return len(set(parts)) == len(parts)
+    return all(hasattr(part, "__len__") for part in parts)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
+from fourfold.cli.diagnosis import Diagnosis
 from fourfold.cli.flags import (
     ClassFlags,
     Data,
@@ -48,15 +49,19 @@ def evaluate(
     goal: GoalFlags | None = None,
     figures: FigureFlags | None = None,
     outputs: Outputs | None = None,
+    diagnosis: Diagnosis | None = None,
     reading: FileFlags | None = None,
 ) -> int:
     from fourfold import api
 
     options = keywords(classes, rows, goal, figures, reading)
+    diagnosis = diagnosis or Diagnosis()
+    options |= diagnosis.keywords
     options["trust_pickle"] = trust_pickle
     result = api.evaluate(
         data, truth=truth, predicted=predicted, score=score, model=model, **options
     )
+    diagnosis.write_errors(result)
     return (outputs or Outputs()).deliver(result)
 
 
@@ -80,6 +85,7 @@ def compare(
     rival: RivalFlags | None = None,
     figures: FigureFlags | None = None,
     outputs: Outputs | None = None,
+    diagnosis: Diagnosis | None = None,
     reading: FileFlags | None = None,
 ) -> int:
     from pathlib import Path
@@ -90,6 +96,8 @@ def compare(
     from fourfold.tables import open_table
 
     options = keywords(classes, rows, goal, rival, figures, reading)
+    diagnosis = diagnosis or Diagnosis()
+    options |= diagnosis.keywords
     options["trust_pickle"] = trust_pickle
     table = open_table(data, Given(options).reading)
 
@@ -113,6 +121,7 @@ def compare(
         model=_by_name(files),
         **options,
     )
+    diagnosis.write_errors(result.in_order[0])
     return (outputs or Outputs()).deliver(result)
 
 

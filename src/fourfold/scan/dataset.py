@@ -11,10 +11,12 @@ from fourfold.finding import Finding
 from fourfold.scan.classes import Classes, classes_of
 from fourfold.scan.costs import Costs
 from fourfold.scan.gathering import gather
+from fourfold.scan.groups import Grouping
 from fourfold.scan.labels import Labels, check_labels, label_findings
+from fourfold.scan.levels import Levels
 from fourfold.scan.positive import find_positive, named_class, which_is_positive
 from fourfold.scan.predictions import prediction_of
-from fourfold.scan.request import Request
+from fourfold.scan.request import Answers, Request
 from fourfold.scan.scores import RawScores
 from fourfold.scan.sifting import Sieve
 from fourfold.scan.spelling import spelling_of, text_of
@@ -41,10 +43,29 @@ class Dataset:
     saved_cutoffs: Mapping[str, float] = field(default_factory=dict)
     #: The keywords of the call, as far as they are names and numbers and not data.
     recipe: Mapping[str, Any] = field(default_factory=dict)
+    groupings: tuple[Grouping, ...] = ()
+    #: The columns that hold truth, predictions and weights; and the others, once searched.
+    used_columns: tuple[str, ...] = ()
+    searched: dict[tuple[str, ...] | None, list[Levels]] = field(default_factory=dict)
 
     @property
     def positive(self) -> str | None:
         return None if self.truth.positive is None else self.classes.names[self.truth.positive]
+
+    def part(self, entries: Array, model: str) -> "Dataset":
+        """These entries of one model. Classes, the positive one and the score's scale stay."""
+        tallies = self.models[model][entries]
+        return replace(
+            self,
+            truth=tallies.truth,
+            models={model: tallies},
+            rows=tallies.truth.rows,
+            rows_left_out=0,
+            findings=(),
+            kept=entries if self.kept is None else self.kept[entries],
+            groupings=(),
+            searched={},
+        )
 
 
 def scan(request: Request) -> Dataset:
@@ -54,6 +75,8 @@ def scan(request: Request) -> Dataset:
     sieve = Sieve(
         columns, weights_of(columns.numbers.pop("weight", None), columns.numbers.pop("count", None))
     )
+    by_columns, used_columns = columns.by, tuple(columns.used)
+    del columns  # frees the full columns as soon as rows are left out
     sieve.drop_weightless()
     sieve.drop_missing(
         [(scores.name, scores.missing()) for scores in sieve.columns.scores.values()]
@@ -107,9 +130,9 @@ def scan(request: Request) -> Dataset:
     if request.table is not None:
         findings += [Finding("lines-set-aside", "note", note) for note in request.table.notes]
     saved_cutoffs = {
-        model.name: model.cutoff
+        model.name: cutoff
         for model in request.models
-        if model.cutoff is not None and classes.code(model.positive) == truth.positive
+        if (cutoff := _saved_cutoff(model, classes, models[model.name])) is not None
     }
     return Dataset(
         classes,
@@ -122,6 +145,10 @@ def scan(request: Request) -> Dataset:
         sieve.kept,
         {model: column.name for model, column in sieve.columns.predicted.items()},
         saved_cutoffs,
+        groupings=tuple(
+            Grouping.of(n, by, request.table, sieve.kept) for n, by in by_columns.items()
+        ),
+        used_columns=used_columns,
     )
 
 
@@ -173,6 +200,16 @@ def _single_scores(
         elif len(found.labels) == 1 and len(classes) == 2:
             single.append((found.name, classes.code(found.labels[0])))
     return single
+
+
+def _saved_cutoff(model: Answers, classes: Classes, tallies: Tallies) -> float | None:
+    """Looking for the other of two classes keeps the model's decisions, seen from that side."""
+    own = classes.code(model.positive)
+    if model.cutoff is None or own is None:
+        return None
+    if own == tallies.truth.positive:
+        return model.cutoff
+    return 1 - model.cutoff if tallies.prediction.scale == "probability" else -model.cutoff
 
 
 def _reduction_note(classes: Classes, positive: int) -> list[Finding]:

@@ -30,6 +30,9 @@ class Gathered:
     scores: dict[str, RawScores] = field(default_factory=dict)
     #: By role: weight, count, and the cells that have a cost for each row.
     numbers: dict[str, Numbers] = field(default_factory=dict)
+    #: The columns of --by, as they are stored, and the names of all others that were read.
+    by: dict[str, Any] = field(default_factory=dict)
+    used: list[str] = field(default_factory=list)
 
 
 def gather(request: Request, numbers: Mapping[str, Any]) -> Gathered:
@@ -37,7 +40,7 @@ def gather(request: Request, numbers: Mapping[str, Any]) -> Gathered:
     table, models = request.table, request.models
     label_columns = [request.truth, *(m.predicted for m in models if m.predicted is not None)]
     given = [*label_columns, *(m.score for m in models), *numbers.values()]
-    _check_given(given, table)
+    _check_given([*given, *request.by], table)
 
     label_names = [column for column in label_columns if isinstance(column, str)]
     plain = [
@@ -45,7 +48,8 @@ def gather(request: Request, numbers: Mapping[str, Any]) -> Gathered:
     ]
     by_class = {m.name: _class_columns(m, request, [*label_names, *plain]) for m in models}
     wanted = [*plain, *(column for found in by_class.values() for column in found)]
-    read_labels, read_numbers = table.read(label_names, wanted) if table else ({}, {})
+    by_names = [column for column in request.by if isinstance(column, str)]
+    read_labels, read_numbers = table.read([*label_names, *by_names], wanted) if table else ({}, {})
 
     def coded(job: tuple[Any, str]) -> Coded:
         column, role = job
@@ -66,6 +70,10 @@ def gather(request: Request, numbers: Mapping[str, Any]) -> Gathered:
     truth, *predicted = spread(coded, list(zip(label_columns, roles, strict=True)), size)
     result = Gathered(truth, {m.name: codes for m, codes in zip(labelled, predicted, strict=True)})
     result.numbers = {role: number_column(column, role) for role, column in numbers.items()}
+    result.used = [table.find(name) for name in (*label_names, *wanted)] if table else []
+    for place, column in enumerate(request.by, 1):
+        name = _name(column, "group" if len(request.by) == 1 else f"group {place}", table)
+        result.by[name] = read_labels[column] if isinstance(column, str) else column
 
     for model in models:
         if found := by_class[model.name]:
@@ -168,6 +176,7 @@ def _check_given(given: Sequence[Any], table: Table | None) -> None:
 def _check_lengths(found: Gathered) -> None:
     lengths = [(c.name, len(c.codes)) for c in (found.truth, *found.predicted.values())]
     lengths += [(scores.name, scores.values.shape[-1]) for scores in found.scores.values()]
+    lengths += [(name, len(column)) for name, column in found.by.items()]
     for column in found.numbers.values():
         if column.values.ndim != 1:
             raise InputError(f"{quoted(column.name)} must hold one number for each row.")

@@ -37,6 +37,7 @@ class Request:
     prevalence: float | None = None
     case: str | None = None
     missing: Sequence[str] = ()
+    by: Sequence[Any] = ()
     #: A typed matrix has predicted classes as its rows.
     is_transposed: bool = False
     #: A cutoff is given or is to be chosen, which needs one class against the rest.

@@ -8,6 +8,7 @@ from fourfold.stats.metrics.registry import Share, ratio
 from fourfold.stats.settings import Settings
 from fourfold.tally.arrays import Array, blocks
 from fourfold.tally.confusion import Counts
+from fourfold.tally.moments import Moments
 from fourfold.tally.sweep import Sweep
 
 
@@ -47,10 +48,16 @@ def value_of(ask: Ask, counts: Counts, settings: Settings) -> Array:
     return values(ask.metric, counts, settings)
 
 
+def cost_unit(ask: Ask, mass: float) -> float:
+    """What turns a total cost into this cost metric."""
+    unit: float = ask.metric.function(Moments(mass, total=1.0))
+    return unit
+
+
 def along(sweep: Sweep, code: int, ask: Ask, settings: Settings) -> Array:
     """The value at each position of a sweep over the score of class `code`."""
     if ask.metric.family == "cost":
-        return sweep.total_cost
+        return sweep.total_cost * cost_unit(ask, float(sweep.mass.sum(axis=(0, -1)).mean()))
 
     def at(counts: Counts) -> Array:
         if ask.code == code:

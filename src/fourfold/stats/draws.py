@@ -62,10 +62,19 @@ def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
     # Jeffreys' prior on every cell would swamp the data, so its two rows are shared by all classes.
     present = counts.positives > 0
     weight = typical_weight(counts.positives, squares.positives)
-    prior = 1 / np.count_nonzero(present)
+    shared = 1 / np.count_nonzero(present)
+    rows, flagged = (
+        np.nan_to_num(ratio(mass**2, square))
+        for mass, square in (
+            (counts.positives, squares.positives),
+            (counts.flagged, squares.flagged),
+        )
+    )
+    rows = np.maximum(np.minimum(rows, flagged), 1)
+    # A class of one or two rows cannot show its own noise, so it keeps most of Jeffreys' half row.
+    prior = shared + _JEFFREYS / rows
     # Drawing on n rows understates a class's variance by (n − 1) / (n + 1).
-    rows = np.nan_to_num(ratio(counts.positives**2, squares.positives))
-    widening = np.maximum(rows, 1) / np.maximum(rows - 2 + 2 * prior, 0.5)
+    widening = rows / np.maximum(rows - 2 + 2 * shared, rows / 3)
 
     def cells(of_cell: Array, diagonal: Array, imagined: Array) -> Array:
         missed = np.bincount(actual[pooled], of_cell[pooled], classes)

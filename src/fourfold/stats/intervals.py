@@ -9,8 +9,9 @@ from fourfold.stats.metrics.registry import Share, ratio
 from fourfold.stats.settings import Settings
 from fourfold.tally.arrays import Array
 
-# The assumed noise counts for as much as this many errors seen.
-_PRIOR_ERRORS = 1.0
+# The assumed noise counts for as much as this part of an error seen.
+_PRIOR_ERRORS = 0.5
+_MANY_ERRORS = 20
 
 
 class Interval(NamedTuple):
@@ -77,7 +78,11 @@ def of_variance(
     if not span:
         return Interval(value, value, 0.0, method)
     share, centre = (min(1, max(0, (x - floor) / span)) for x in (value, value - bias))
-    errors = worth * share * (1 - share)
-    rows = (errors + _PRIOR_ERRORS) / (worth * variance / span**2 + _PRIOR_ERRORS / worth)
+    level = share * (1 - share)
+    per_row = variance / span**2 / level if level > 1e-14 else 0.0
+    # Errors are counted at the assumed size, or once there are many smaller ones, at their own.
+    own = level / per_row if per_row > 1e-18 else 0.0
+    errors = max(level * worth, own * own / (own + _MANY_ERRORS))
+    rows = (errors + _PRIOR_ERRORS) / (errors * per_row + _PRIOR_ERRORS / worth)
     low, high = wilson(centre, rows, settings.z)
     return Interval(floor + span * low, floor + span * high, math.sqrt(variance), method)

@@ -9,6 +9,7 @@ import numpy as np
 
 from fourfold.stats import intervals
 from fourfold.stats.asks import AVERAGES, Ask
+from fourfold.stats.counting import cost_unit
 from fourfold.stats.intervals import Interval
 from fourfold.stats.judges.counts import CountJudge
 from fourfold.stats.judges.means import CalibrationJudge, CostJudge, LossJudge
@@ -154,5 +155,6 @@ class Scorecard:
 
     def idle_value(self, ask: Ask) -> float:
         if ask.metric.family == "cost":
-            return float(self.tallies.constant_costs().min())
+            unit = cost_unit(ask, float(self.tallies.truth.support.sum()))
+            return float(self.tallies.constant_costs().min()) * unit
         return math.nan if self.idle.lacks(ask.metric) else self.idle.value(ask)

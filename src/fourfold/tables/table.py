@@ -13,6 +13,7 @@ from fourfold.tables.spelling import NumberReader
 
 if TYPE_CHECKING:
     import polars as pl
+    from numpy.typing import NDArray
 
 BATCH_ROWS = 500_000
 MOST_COLUMNS = 20_000
@@ -46,6 +47,19 @@ class Table(ABC):
     def verbatim_batches(self, rows: int = BATCH_ROWS) -> Iterator[pl.DataFrame]:
         """The same in parts; at least one, so that a table without rows still shows its columns."""
         return sliced([self.verbatim()], rows)
+
+    def rows_at(self, places: NDArray[Any]) -> pl.DataFrame:
+        """These rows (from 0) of `verbatim`, in this order, without holding all the others."""
+        import polars as pl
+
+        order = places.argsort()
+        rising, parts, start = places[order], [], 0
+        for batch in self.verbatim_batches():
+            first, last = rising.searchsorted([start, start + batch.height])
+            parts.append(batch[rising[first:last] - start])
+            start += batch.height
+        found: pl.DataFrame = pl.concat(parts, how="vertical_relaxed")[order.argsort()]
+        return found
 
     @abstractmethod
     def estimated_rows(self) -> int | None:

@@ -112,6 +112,10 @@ class Confusion:
         """The squared weights behind each entry of `counts`."""
         return Counts.of_cells(self.actual, self.predicted, self.squares, self.classes)
 
+    @property
+    def errors(self) -> float:
+        return float(self.mass[self.actual != self.predicted].sum())
+
     def dense(self) -> Array:
         matrix = np.zeros((self.classes, self.classes), self.mass.dtype)
         matrix[self.actual, self.predicted] = self.mass

@@ -71,8 +71,10 @@ class Scores:
         """About `most` values, evenly spread by mass."""
         if len(self) <= most:
             return self.values
-        above = np.linspace(0, self.mass, most)
-        index = above if self._mass_from is None else self._mass_from[::-1].searchsorted(above)
+        # Nudged off the borders between rows, where rounding would decide.
+        above = np.linspace(0, self.mass * (1 + 1e-10), most)
+        totals = self._mass_from
+        index = above if totals is None else totals[::-1].searchsorted(above, "right") - 1
         return self.values[::-1][np.minimum(index, len(self) - 1).astype(np.intp)]
 
 

@@ -45,6 +45,11 @@ class Truth:
         result: Array = self.codes == code
         return result
 
+    @property
+    def rows(self) -> int:
+        count = self.weights.count if self.weights else None
+        return len(self) if count is None else round(float(count.sum()))
+
     def rows_in(self, chosen: Array) -> int:
         """How many rows the chosen entries stand for."""
         if self.weights is None or self.weights.count is None:

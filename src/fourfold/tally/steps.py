@@ -10,6 +10,7 @@ import numpy as np
 
 from fourfold.tally.arrays import Array, run_starts
 from fourfold.tally.ranking import Ranking
+from fourfold.tally.sweep import Sweep
 from fourfold.tally.threads import spread
 
 Result = TypeVar("Result")
@@ -82,6 +83,11 @@ class Staircase:
     @property
     def has_both_classes(self) -> bool:
         return bool(len(self.ranking.negative) and len(self.ranking.positive))
+
+    @cached_property
+    def outline(self) -> Sweep:
+        """Fine enough for a variance, and small whatever the number of rows."""
+        return self.ranking.outline(512)
 
     def measure(self, function: Callable[["Staircase"], float]) -> float:
         """`function(self)`, worked out once."""

@@ -15,6 +15,7 @@ from fourfold.results.text import parts
 from fourfold.results.text.explaining import worked_out
 from fourfold.results.text.matrices import matrix_grid
 from fourfold.results.text.names import shown, shown_interval, signed, title
+from fourfold.results.text.segment_parts import segment_blocks
 from fourfold.stats.metrics import METRICS
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def comparison_page(
         )
     if everything and len(cmp.ranking) > 1:
         page.append(_pairs_grid(cmp))
+    page += segment_blocks(cmp.in_order, everything=everything)
     if gains:
         scored = [ev for ev in shown_models if ev.card.tallies.prediction.scores is not None]
         page += [

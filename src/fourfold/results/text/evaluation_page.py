@@ -16,6 +16,7 @@ from fourfold.results.text.explaining import worked_out
 from fourfold.results.text.headline import headline
 from fourfold.results.text.matrices import MOST_DRAWN, matrix_grid
 from fourfold.results.text.names import shown, shown_interval, title
+from fourfold.results.text.segment_parts import segment_blocks
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
 
@@ -39,6 +40,7 @@ def evaluation_page(ev: Evaluation, *, everything: bool, explain: bool, gains: b
     page.append(_metrics_grid(ev, asks))
     if ev.card.has_matrix and (everything or ev.positive is None or len(ev.classes) > 2):
         page.append(_classes_grid(ev, everything))
+    page += segment_blocks([ev], everything=everything)
     if gains:
         page.append(parts.gains_grid(ev.figures))
     if explain:

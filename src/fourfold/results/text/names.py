@@ -32,7 +32,7 @@ def in_sentence(ask: Ask, figures: Figures) -> str:
 
 
 def shown(ask: Ask, value: float) -> str:
-    if ask.metric.family == "cost":
+    if ask.metric.name == "cost":
         return amount(value)
     return percent(value) if ask.metric.is_share else number(value)
 

@@ -48,7 +48,8 @@ def verdict(cmp: Comparison) -> str:
         gap = cmp.gap(cmp.best, second)
         assert gap is not None
         text = (
-            f"Use {best}{at}: it has the best {name} ({value}), and its lead of "
+            f"Use {best}{at}: it has the {'lowest' if goal.sign < 0 else 'best'} {name} "
+            f"({value}), and its lead of "
             f"{shown_gap(goal, gap.difference)} over {quoted(second)} is more than chance."
         )
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,20 @@ from fourfold.tally.arrays import Array, in_precision_of
 from fourfold.tally.sweep import Sweep, running
 
 _ROUNDING = 1e-13
+
+
+def parse_cutoff(cutoff: Any) -> float | None:
+    """None where it is left out, or is to be the best."""
+    text = str(cutoff).strip().lower()
+    if cutoff is None or text == "best":
+        return None
+    try:
+        value = float(text.replace("%", "e-2")) if isinstance(cutoff, str) else float(cutoff)
+    except (TypeError, ValueError):
+        value = math.nan
+    if math.isnan(value):
+        raise InputError(f"--cutoff is a number, such as 0.3, or best, not {quoted(cutoff)}.")
+    return value
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Values and intervals of the metrics that follow from a confusion matrix."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -45,6 +46,8 @@ class CountJudge:
             return self.class_intervals(ask.metric).at(ask.code)
         if ask.average == "micro" and self.confusion.classes > 1:
             return self._through_accuracy(ask)
+        if ask.metric.largest_of:
+            return self._of_largest(METRICS[ask.metric.largest_of])
         if not ask.average and (found := self._wilson(ask.metric)):
             return found
         if self.confusion.classes == 2:
@@ -60,6 +63,16 @@ class CountJudge:
             return None
         return intervals.of_share(mass, squares, self._settings)
 
+    def _of_largest(self, metric: Metric) -> Interval:
+        """Of several close classes one leads by luck, so the lower end allows for each of them."""
+        each, leader = self.class_intervals(metric), int(self.class_values(metric).argmax())
+        close = max(2, int(np.count_nonzero(each.high >= each.low[leader])))
+        stricter = replace(self._settings, confidence=1 - 2 * self._settings.alpha / close)
+        low = (
+            CountJudge(self.confusion, stricter, self._shares_are_known).class_intervals(metric).low
+        )
+        return Interval(low.max(), each.high.max(), each.se[leader], each.method)
+
     @cached_property
     def _table_draws(self) -> tuple[Counts, Array]:
         confusion = self.confusion
@@ -68,9 +81,10 @@ class CountJudge:
     @cached_property
     def _two_class_draws(self) -> Counts:
         tables, table = self._table_draws
-        drawn = tables[int(table[1])].with_rest()
+        # Always the first table, so that the labels' order cannot matter; it belongs to `own`.
+        drawn, own = tables[0].with_rest(), int(table.argmin())
         # A class that the truth lacks stays out of averages, in the draws as in the value.
-        present = self.confusion.counts.positives > 0
+        present = self.confusion.counts.positives[[1 - own, own]] > 0
         tp, fn = drawn.tp * present, drawn.fn * present
         return Counts(tp, fn[:, ::-1], fn, tp[:, ::-1])
 
@@ -87,15 +101,17 @@ class CountJudge:
         settings, value = self._settings, self.value(ask)
         draws, centre = (counting.value_of(ask, counts, settings) for counts in self._matrix_draws)
         draws = draws[np.isfinite(draws)]
-        if not len(draws):
-            return Interval(value, value, 0.0, "fixed by the classes")
-        if math.isinf(ask.metric.bounds[1]):
-            return intervals.of_draws(draws, settings)
-
-        floor, span = ask.metric.bounds[0], ask.metric.bounds[1] - ask.metric.bounds[0]
-        method, se = "Dirichlet draws on the cells, score interval", float(draws.std())
+        method, se = (
+            "Dirichlet draws on the cells, centred",
+            float(draws.std()) if len(draws) else 0,
+        )
         if se < 1e-12:
             return Interval(value, value, 0.0, "fixed by the classes")
+        floor, span = ask.metric.bounds[0], ask.metric.bounds[1] - ask.metric.bounds[0]
+        if math.isinf(span):
+            low, high, _, _ = intervals.of_draws(draws, settings)
+            shift = value * centre / np.median(draws) ** 2 if value else 1
+            return Interval(low * shift, high * shift, se, method)
         mean = (draws.mean() - floor) / span
         share = np.clip((value - (draws.mean() - centre) - floor) / span, 0, 1)
         low, high = intervals.wilson(share, mean * (1 - mean) / (se / span) ** 2, settings.z)

@@ -7,6 +7,7 @@ import numpy as np
 
 from fourfold.stats import intervals
 from fourfold.stats.asks import Ask
+from fourfold.stats.counting import cost_unit
 from fourfold.stats.intervals import Interval
 from fourfold.stats.metrics.probability import MeanLoss
 from fourfold.stats.settings import Settings
@@ -54,22 +55,16 @@ class CostJudge(NamedTuple):
     total: float | None = None
 
     def value(self, ask: Ask) -> float:
-        own: float = ask.metric.function(sum(self.charges, Moments()))
-        return own if self.total is None else self.total
+        whole = sum(self.charges, Moments())
+        return (whole.total if self.total is None else self.total) * cost_unit(ask, whole.mass)
 
     def interval(self, ask: Ask) -> Interval:
-        truth = self.tallies.truth
-        assert truth.prices is not None
-        mass, bounds = float(truth.support.sum()), truth.prices.bounds
-        low, high, se, method = _of_mean(
-            self.charges,
-            self.value(ask) / mass,
-            bounds,
-            truth.prices.typical_gap,
-            self.tallies,
-            self.settings,
-        )
-        return Interval(low * mass, high * mass, se * mass, method)
+        prices, mass = self.tallies.truth.prices, sum(part.mass for part in self.charges)
+        assert prices is not None
+        scale = mass * cost_unit(ask, mass)
+        mean, typical = self.value(ask) / scale, prices.typical_gap
+        found = _of_mean(self.charges, mean, prices.bounds, typical, self.tallies, self.settings)
+        return Interval(found.low * scale, found.high * scale, found.se * scale, found.method)
 
 
 class CalibrationJudge(NamedTuple):
@@ -96,7 +91,7 @@ class CalibrationJudge(NamedTuple):
 
         # Noise adds to an absolute gap, most where the true gap is small.
         bias = float((noise * np.exp(-((gap / noise) ** 2) / 8)).sum()) * math.sqrt(2 / math.pi)
-        se, centre = math.sqrt((noise**2).sum()), max(0.0, self.value(ask) - bias)
+        se, value = math.sqrt((noise**2).sum()), self.value(ask)
         unseen = z * z * squares.sum() / mass.sum() ** 2 / 2
-        low, high = max(0.0, centre - z * se), min(1.0, centre + z * se + unseen)
+        low, high = max(0.0, value - bias - z * se), min(1.0, value + z * se + unseen)
         return Interval(low, high, se, "per-bin variance, corrected for noise")

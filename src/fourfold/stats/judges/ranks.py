@@ -21,7 +21,6 @@ from fourfold.tally.threads import spread
 
 Result = TypeVar("Result")
 
-_OUTLINE = 512
 # How classes move together is measured on a sample with about this many scores.
 _SAMPLE_SCORES = 100_000
 
@@ -97,16 +96,12 @@ class RankJudge:
     def _measure_noise(self, metric: Metric, stairs: Staircase, value: float) -> _Noise:
         sampling = metric.sampling
         assert sampling is not None
-        negative, positive = stairs.ranking.sides
+        worth = sampling.worth(stairs.ranking)
         if sampling.variance:
-            variance = sampling.variance(stairs, value)
-        else:
-            outline = stairs.ranking.outline(_OUTLINE)
-            known = self._tallies.truth.shares_are_known
-            variance = variance_of_sweep(outline, sampling.influence(outline), known)
-        worth = sampling.worth(positive.effective_rows, negative.effective_rows)
-        bias = sampling.bias(value, math.sqrt(variance), worth) if sampling.bias else 0.0
-        return _Noise(variance, worth, bias)
+            return _Noise(sampling.variance(stairs, value), worth, 0.0)
+        outline, known = stairs.outline, self._tallies.truth.shares_are_known
+        bias = sampling.bias(value, worth, len(outline.scores)) if sampling.bias else 0.0
+        return _Noise(variance_of_sweep(outline, sampling.influence(outline), known), worth, bias)
 
     @cached_property
     def _sample(self) -> Tallies:
@@ -125,13 +120,16 @@ class RankJudge:
                 lambda code: self._noise(metric, code) if parts[code] else _Noise(0, 1, 0)
             )
             variances, worths, biases = np.array(each).T
+            # A class of one or two rows cannot show its own noise.
+            (least, most), mean = metric.bounds, self.value(ask)
+            variances += (mean - least) * (most - mean) / (2 * worths**2)
             variance, worth, bias = (
                 parts**2 @ variances,
                 1 / (parts**2 / worths).sum(),
                 parts @ biases,
             )
             if ask.average == "weighted" and not truth.shares_are_known:
-                apart = np.nan_to_num(values - self.value(ask)) / truth.support.sum()
+                apart = np.nan_to_num(values - mean) / truth.support.sum()
                 variance += apart**2 @ truth.support_squares
 
         rows = self._sample.truth

@@ -96,6 +96,7 @@ def kappa(c: Counts) -> Array:
     formula="max(TP + FN, TN + FP) / N",
     general_formula="rows of the commonest class / all rows",
     aka=("no information rate", "majority rate"),
+    largest_of="prevalence",
     is_share=True,
 )
 def baseline_accuracy(c: Counts) -> Array:
@@ -124,6 +125,24 @@ def cost(charges: Moments) -> float:
     Misleads: when the rows are not the real mix of classes; give --prevalence then.
     """
     return charges.total
+
+
+@metric(
+    "Cost per row",
+    "cost",
+    best="low",
+    bounds=(-math.inf, math.inf),
+    formula="cost / all rows",
+    aka=("mean cost", "expected cost"),
+)
+def cost_per_row(charges: Moments) -> float:
+    """What the model's answer costs on an average row.
+
+    Helps: to compare groups of different sizes, and in a gate that outlives one test set.
+
+    Misleads: as the total does, when the rows are not the real mix of classes.
+    """
+    return charges.total / charges.mass
 
 
 def _agreement(c: Counts) -> Array:

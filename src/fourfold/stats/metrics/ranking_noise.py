@@ -6,6 +6,7 @@ import numpy as np
 
 from fourfold.stats.metrics.registry import Sampling, ratio
 from fourfold.tally.arrays import Array
+from fourfold.tally.ranking import Ranking
 from fourfold.tally.steps import Staircase, Steps
 from fourfold.tally.sweep import Sweep, running
 
@@ -74,25 +75,34 @@ def _average_precision_influence(sweep: Sweep) -> Array:
     return result
 
 
-def _pair_worth(positives: float, negatives: float) -> float:
-    return 1 / (1 / positives + 1 / negatives)
+def _pair_worth(ranking: Ranking) -> float:
+    return 1 / sum(1 / side.effective_rows for side in ranking.sides)
+
+
+def _precision_worth(ranking: Ranking) -> float:
+    """The positives, in rows of whichever class weighs more: one heavy false alarm undoes many."""
+    return ranking.positive.mass / max(side.mass / side.effective_rows for side in ranking.sides)
+
+
+def _ks_bias(value: float, worth: float, steps: int) -> float:
+    """The largest of many noisy gaps overshoots by a cube-root law; of a few, hardly at all."""
+    choice = max(0.0, 1 - math.cbrt(worth) / max(1, steps - 1))
+    return 0.54 * choice * math.cbrt((1 - value + 0.3 / worth) / worth**2 / value) if value else 0
 
 
 OF_AUC = Sampling(
     auc_influence,
-    lambda positives, negatives: 2 * _pair_worth(positives, negatives),
+    lambda ranking: 2 * _pair_worth(ranking),
     "DeLong variance, score interval",
     variance=delong_variance,
 )
 OF_KS = Sampling(
-    _ks_influence,
-    _pair_worth,
-    "influence variance, score interval, corrected for taking a maximum",
-    # The overshoot of the largest of many noisy gaps follows a cube-root law.
-    bias=lambda value, se, _: 0.9 * se * math.cbrt(se / value) if value else 0.0,
+    _ks_influence, _pair_worth, "influence variance, score interval, less bias", bias=_ks_bias
 )
 OF_AVERAGE_PRECISION = Sampling(
     _average_precision_influence,
-    lambda positives, _: positives,
-    "influence variance, score interval",
+    _precision_worth,
+    "influence variance, score interval, less bias",
+    # Each positive counts itself among the finds above it.
+    bias=lambda value, worth, steps: 0.7 * (1 - value) / (worth + 4),
 )

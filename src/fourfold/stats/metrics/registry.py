@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 
 from fourfold.tally.arrays import Array
+from fourfold.tally.ranking import Ranking
 from fourfold.tally.steps import Staircase
 from fourfold.tally.sweep import Sweep
 
@@ -33,13 +34,13 @@ class Sampling:
 
     #: Its derivative by the mass of each group of a sweep.
     influence: Callable[[Sweep], Array]
-    #: How many rows of a plain proportion these many positives and negatives are worth.
-    worth: Callable[[float, float], float]
+    #: How many rows of a plain proportion a ranking is worth.
+    worth: Callable[[Ranking], float]
     method: str
     #: The exact variance, given the value; without it the influence on an outline serves.
     variance: Callable[[Staircase, float], float] | None = None
-    #: How far it overshoots on average, given the value, its standard error and the worth.
-    bias: Callable[[float, float, float], float] | None = None
+    #: How far it overshoots on average, given the value, the worth and the distinct scores.
+    bias: Callable[[float, float, int], float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,8 @@ class Metric:
     aka: tuple[str, ...] = ()
     #: Set where the denominator is fixed by the truth, so that two models are judged on equal rows.
     among: Literal["all", "positives", "negatives"] | None = None
+    #: Set where it is the largest class's value of a per-class proportion: that one's name.
+    largest_of: str | None = None
     #: Shown as a percentage.
     is_share: bool = False
     #: Needs one score per class, and more than two classes.
@@ -70,6 +73,9 @@ class Metric:
 
     def __str__(self) -> str:
         return self.name
+
+    def __reduce__(self) -> tuple[Callable[[str], "Metric"], tuple[str]]:
+        return _named, (self.name,)
 
     @property
     def is_per_class(self) -> bool:
@@ -88,6 +94,10 @@ class Metric:
 
 
 METRICS: dict[str, Metric] = {}
+
+
+def _named(name: str) -> Metric:
+    return METRICS[name]
 
 
 def metric(title: str, family: Family, **traits: Any) -> Callable[[Function], Function]:

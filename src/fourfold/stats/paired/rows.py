@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from fourfold.stats.asks import Ask
+from fourfold.stats.counting import cost_unit
 from fourfold.stats.influence import row_influences, row_noise, within_classes
 from fourfold.stats.paired.gaps import Noise
 from fourfold.stats.scorecard import Scorecard
@@ -24,13 +25,15 @@ def of_ranking(cards: Sequence[Scorecard], ask: Ask) -> Noise:
 
 
 def of_losses(cards: Sequence[Scorecard], ask: Ask) -> Noise:
-    truth, is_total = cards[0].tallies.truth, ask.metric.family == "cost"
+    truth, is_cost = cards[0].tallies.truth, ask.metric.family == "cost"
     mass = float(truth.support.sum())
     rows = mass**2 / float(truth.support_squares.sum())
 
     def influence(card: Scorecard) -> Array:
-        if is_total:
-            pull = card.tallies.row_costs(card.cutoff) - card.value(ask) / mass
+        if is_cost:
+            pull = (
+                card.tallies.row_costs(card.cutoff) * cost_unit(ask, mass) - card.value(ask) / mass
+            )
         else:
             loss = ask.metric.function(truth.classes).loss
             pull = (card.tallies.row_losses(loss, card.settings.top_k) - card.value(ask)) / mass

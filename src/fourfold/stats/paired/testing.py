@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from fourfold.stats.asks import Ask
+from fourfold.stats.counting import cost_unit
 from fourfold.stats.cutoffs.choice import Choice
 from fourfold.stats.paired import cells, resample, rows
 from fourfold.stats.paired.gaps import Gap, holm, normal_gap
@@ -53,12 +54,16 @@ def _one_row(card: Scorecard, ask: Ask) -> float:
     """What one row of the rarest class could change; 0 where there are enough of them."""
     truth = card.tallies.truth
     sizes = truth.effective_support[truth.support > 0]
-    averaged_over = len(sizes) if truth.classes > 2 and ask.code is None else 1
-    rows_seen = float(sizes.min() * averaged_over if ask.code is None else sizes.min())
-    if truth.classes > 2 and ask.code is not None:
-        rows_seen = float(truth.effective_support[ask.code]) or 1
+    if truth.classes == 2:
+        rows_seen = float(sizes.min())
+    elif ask.code is None:
+        rows_seen = float(sizes.min() * len(sizes))
+    else:
+        rows_seen = max(1.0, float(truth.effective_support[ask.code]))
     if rows_seen >= _FEW_ROWS:
         return 0.0
     if ask.metric.family == "cost" and truth.prices is not None:
-        return truth.prices.typical_gap * float(truth.support_squares.sum() / truth.support.sum())
+        mass = float(truth.support.sum())
+        weight = float(truth.support_squares.sum()) / mass
+        return truth.prices.typical_gap * weight * cost_unit(ask, mass)
     return 1 / float(sizes.sum()) if ask.metric.family == "loss" else 1 / rows_seen

@@ -1,0 +1,122 @@
+"""Blocks for the groups of `--by` and for weak segments."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from fourfold.errors import quoted
+from fourfold.report.blocks import Block, Grid, Words
+from fourfold.report.wording import percent, shortened
+from fourfold.results.main_figures import plain_ask
+from fourfold.results.segments import Segment, Spread
+from fourfold.results.text import parts
+from fourfold.results.text.names import in_sentence, shown, shown_gap, shown_interval, title
+from fourfold.stats.asks import Ask
+
+if TYPE_CHECKING:
+    from fourfold.results.evaluation import Evaluation
+
+_MOST_GROUPS = 20
+_MOST_MODELS = 5
+
+
+def segment_blocks(models: Sequence[Evaluation], *, everything: bool) -> list[Block]:
+    """The first model leads; the others are shown beside it."""
+    lead = models[0]
+    page: list[Block] = [
+        _groups(models[:_MOST_MODELS], column, everything) for column in lead.groups
+    ]
+    if lead.plan.wishes.segments:
+        page.append(_weak(lead, f" of {quoted(lead.name)}" if len(models) > 1 else ""))
+    return page
+
+
+def _goal_for_groups(ev: Evaluation) -> Ask:
+    """A total cost would only tell which group is the largest."""
+    return plain_ask("cost_per_row", ev.card) if ev.plan.goal.name == "cost" else ev.plan.goal
+
+
+def _groups(models: Sequence[Evaluation], column: str, everything: bool) -> Grid:
+    lead = models[0]
+    goal, groups = _goal_for_groups(lead), lead.groups[column]
+    spread, heading = Spread(goal, groups), f"By {column}"
+    places: Sequence[int] = range(len(groups))
+    if len(groups) > _MOST_GROUPS and not everything:
+        place_of = {group.where: place for place, group in enumerate(groups)}
+        worst = sorted(spread.worst_first, key=lambda group: not group.weak) or groups
+        places = [place_of[group.where] for group in worst[:_MOST_GROUPS]]
+        heading += f": the {len(places)} worst of {len(groups):,} groups"
+
+    if len(models) > 1:
+        heading += f", {in_sentence(goal, lead.figures)}"
+        header = [shortened(ev.name, max(8, 44 // len(models) - 2)) for ev in models]
+        spreads = [Spread(goal, ev.groups[column]) for ev in models]
+    else:
+        names = ("recall", "precision") if lead.positive else ("accuracy",)
+        asks = [goal, *(plain_ask(name, lead.card) for name in names if lead.card.has_matrix)]
+        spreads = [Spread(ask, groups) for ask in dict.fromkeys(asks)]
+        header = [shortened(title(each.ask, lead.figures), 17) for each in spreads]
+
+    def line(first: Sequence[str], cells: list[str], interval: str, last: str) -> list[str | Words]:
+        middle = cells if len(models) > 1 else [cells[0], interval, *cells[1:]]
+        return [*first, *middle, Words(last, "bad")]
+
+    rows = []
+    for place in places:
+        group, cells = (
+            groups[place],
+            [s.groups[place].evaluation.card.value(s.ask) for s in spreads],
+        )
+        rows.append(
+            line(
+                [shortened(group.where.removeprefix(f"{column} = "), 22), f"{group.rows:,}"],
+                [shown(s.ask, value) for s, value in zip(spreads, cells, strict=True)],
+                shown_interval(goal, group.evaluation.figures.estimate(goal)),
+                "weak" if group.weak else "",
+            )
+        )
+    if len(spread.values) > 1:
+        rows.append(line(["mean", ""], [shown(s.ask, s.mean) for s in spreads], "", ""))
+        rows.append(line(["spread (SD)", ""], [shown(s.ask, s.sd) for s in spreads], "", ""))
+    top = line(["", "rows"], header, parts.interval_header(lead), "")
+    return Grid(
+        [str(cell) for cell in top[:-1]] + [""], rows, heading, caption=_gap(spread, models)
+    )
+
+
+def _gap(spread: Spread, models: Sequence[Evaluation]) -> str:
+    if len(spread.values) < 2:
+        return ""
+    worst, best = spread.worst_first[0], spread.worst_first[-1]
+    whose = f" for {quoted(models[0].name)}" if len(models) > 1 else ""
+    return (
+        f"The largest gap{whose} is {shown_gap(spread.ask, spread.gap)}, from {worst.where} to "
+        f"{best.where}: {'more than' if spread.gap_is_real else 'within what'} chance explains."
+    )
+
+
+def _weak(ev: Evaluation, whose: str) -> Block:
+    if not ev.weak_segments:
+        return Words(f"No weak segment{whose} stands out from chance in the other columns.")
+    is_ranked = len(ev.classes) == 2 and ev.card.tallies.prediction.scores is not None
+    name = "roc_auc" if is_ranked else "balanced_accuracy" if len(ev.classes) == 2 else "accuracy"
+    ask = plain_ask(name, ev.card)
+
+    def row(segment: Segment) -> list[str]:
+        errors, estimate = segment.share_of_errors, segment.evaluation.figures.estimate(ask)
+        return [
+            shortened(segment.where, 60),
+            f"{segment.rows:,}",
+            percent(segment.rows / ev.rows, 0),
+            "-" if math.isnan(errors) else percent(errors, 0),
+            shown(ask, estimate.value),
+        ]
+
+    return Grid(
+        ["", "rows", "of all", "of errors", title(ask, ev.figures)],
+        [row(segment) for segment in ev.weak_segments],
+        f"Weak segments{whose}, clearest first",
+        caption=f"On all rows, {in_sentence(ask, ev.figures)} is {shown(ask, ev.card.value(ask))}.",
+    )

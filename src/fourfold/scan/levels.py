@@ -1,0 +1,132 @@
+"""A column as a few named groups: values as they are, numbers and dates in quantile bins."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fourfold.scan.encoding import encode
+from fourfold.scan.spelling import text_of
+from fourfold.tables import Table
+from fourfold.tables.frames import to_polars
+from fourfold.tally.arrays import Array
+
+if TYPE_CHECKING:
+    import polars as pl
+
+#: A column of numbers with more different values than this goes into bins.
+MOST_UNBINNED = 20
+_SAMPLE = 50_000
+_CODE_NAME = re.compile(r"(?:^|[\W_]|(?<=[a-z])(?=[A-Z]))(?i:id|code|zip|group|fold|key)$")
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Codes run over `names`; the code after the last name is for blanks."""
+
+    column: str
+    codes: Array
+    #: Each level's value, or for bins, each one's upper edge.
+    names: list[str]
+    is_ordered: bool = False
+    is_binned: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.names) + 1
+
+    def where(self, first: int, last: int) -> str:
+        """The condition that holds for the levels from `first` to `last`."""
+        column, names = self.column, self.names
+        if first == len(names):
+            return f"{column} is blank"
+        if first == last and not self.is_binned:
+            return f"{column} = {names[first]}"
+        if first == 0:
+            return (
+                f"{column} <= {names[last]}" if last < len(names) - 1 else f"{column} is not blank"
+            )
+        below, sign = (names[first - 1], "<") if self.is_binned else (names[first], "<=")
+        if last == len(names) - 1:
+            return f"{column} {sign.replace('<', '>')} {below}"
+        return f"{below} {sign} {column} <= {names[last]}"
+
+
+def levels_of(
+    name: str, column: Any, table: Table, kept: Array | None, quantiles: Sequence[float]
+) -> Levels | None:
+    """None for free text and IDs, where nearly every row has a value of its own."""
+    import polars as pl
+
+    series = column if isinstance(column, pl.Series) else to_polars(name, column)
+    series = series if kept is None else series.gather(kept)
+    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary, pl.Time, pl.Duration):
+        return None
+    is_declared = isinstance(series.dtype, pl.Categorical | pl.Enum) and not table.paths
+    is_text = not (series.dtype.is_numeric() or series.dtype.is_temporal())
+    glance = series.gather_every(max(1, len(series) // _SAMPLE))
+    distinct = glance.head(200).n_unique()
+    if distinct > 2 * MOST_UNBINNED and (is_text or _CODE_NAME.search(name)):
+        distinct = glance.n_unique()
+    is_code = series.dtype.is_integer() and bool(_CODE_NAME.search(name))
+    if distinct > (_SAMPLE / 2 if is_text or is_code else MOST_UNBINNED):
+        typed = table.typed(series.cast(pl.String).to_frame()).to_series() if is_text else series
+        return _binned(name, typed, quantiles) if _is_ordered(typed) else None
+
+    coded = encode(series, name)
+    values = pl.Series(
+        [coded.values[code] for code in coded.used], dtype=None if is_text else series.dtype
+    )
+    if is_text and not is_declared:
+        values = table.typed(values.cast(pl.String).to_frame()).to_series()
+    is_ordered = _is_ordered(values) and not (values.dtype.is_integer() and _CODE_NAME.search(name))
+    if is_ordered and values.n_unique() > MOST_UNBINNED:
+        place = np.zeros(len(coded.values), np.uint32)
+        place[coded.used] = np.arange(len(values))
+        return _binned(name, values.gather(place[coded.codes]), quantiles)
+
+    names = [text for text in dict.fromkeys(map(text_of, values.sort())) if text is not None]
+    code_of = {text: code for code, text in enumerate(names)}
+    recode = np.zeros(len(coded.values), np.min_scalar_type(len(names)))
+    recode[coded.used] = [code_of.get(text_of(value) or "", len(names)) for value in values]
+    return Levels(name, recode.take(coded.codes), names, is_ordered)
+
+
+def _is_ordered(series: pl.Series) -> bool:
+    return series.dtype.is_numeric() or series.dtype.is_temporal()
+
+
+def _binned(name: str, series: pl.Series, quantiles: Sequence[float]) -> Levels:
+    import polars as pl
+
+    is_date = series.dtype.is_temporal()
+    series = series.cast(pl.Date).to_physical() if is_date else series
+    values = series.to_numpy() if series.dtype.is_float() else series.cast(pl.Float64).to_numpy()
+    rising = np.sort(values)
+    rising = rising[: rising.searchsorted(np.nan)]
+    marks = np.unique(rising[(np.array(quantiles) * (len(rising) - 1)).astype(np.intp)])
+    marks = marks[np.isfinite(marks) & (marks < rising[-1])].astype(np.float64)
+    edges = marks.tolist() if series.dtype.is_integer() else _rounded(marks)
+
+    codes = np.zeros(len(values), np.uint8)
+    for edge in edges:
+        codes += values > edge
+    if len(rising) < len(values):
+        codes[np.isnan(values)] = len(edges) + 1
+    names = [str(np.datetime64(int(e), "D")) if is_date else f"{e:.15g}" for e in edges]
+    return Levels(name, codes, [*names, ""], is_ordered=True, is_binned=True)
+
+
+def _rounded(marks: Array) -> list[float]:
+    """Edges with few digits, each moved by a small part of the narrowest bin beside it."""
+    gaps = np.diff(marks)
+    room = np.minimum(np.append(np.inf, gaps), np.append(gaps, np.inf)) / 20
+    room = np.where(np.isfinite(room), room, np.abs(marks) / 100)
+    return [
+        next(short for n in range(2, 18) if abs((short := float(f"{mark:.{n}g}")) - mark) <= limit)
+        for mark, limit in zip(marks.tolist(), room.tolist(), strict=True)
+    ]
