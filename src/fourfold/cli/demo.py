@@ -1,0 +1,121 @@
+"""The command `demo`: the whole chain, from a generated table to scored new rows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from fourfold.cli.flags import flag
+from fourfold.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    import polars as pl
+
+    from fourfold.report.blocks import Block
+    from fourfold.training import Run
+
+_PAST, _NEW = 3000, 500
+
+
+def demo(
+    *, out: Annotated[str, flag("The folder to write to (fourfold-demo).", "DIR")] = "fourfold-demo"
+) -> None:
+    from pathlib import Path
+    from shlex import quote
+
+    from fourfold.cli.score import outcome
+    from fourfold.models.scoring import Scoring
+    from fourfold.report.blocks import Words
+    from fourfold.report.terminal import show
+    from fourfold.report.wording import harmless
+    from fourfold.training import train
+    from fourfold.training.churn import TRUTH, customers
+    from fourfold.training.run import BEST, PREDICTIONS, REPORT, checked_targets
+
+    checked_targets(out, [], [])
+    past, new, scored = (Path(out, f"{n}.csv") for n in ("customers", "new_customers", "scored"))
+    tables = {past: customers(_PAST), new: customers(_NEW, first_id=_PAST + 1, seed=1).drop(TRUTH)}
+    _write_new(tables, Path(out))
+    path = {
+        name: quote(str(Path(out, name)))
+        for name in (past.name, new.name, scored.name, BEST, PREDICTIONS, REPORT, "by-cost")
+    }
+
+    def step(title: str, *commands: str) -> None:
+        show([Words(title, "strong")])
+        # Not through the console, which would break a long command across lines.
+        print(
+            *(f"  fourfold {harmless(command)}" for command in commands), "", sep="\n", flush=True
+        )
+
+    step(
+        f"1. Who will leave? Train four models on {_PAST:,} made-up customers.",
+        f"train {path[past.name]} --truth {TRUTH} --out {quote(out)}",
+    )
+    run = train(past, truth=TRUTH, out=out)
+    show(_in_short(run))
+    print()
+    step(
+        f"2. Score {_NEW} new customers with the winner.",
+        f"score {path[new.name]} --model {path[BEST]} --out {path[scored.name]}",
+    )
+    scoring = Scoring(new, model=Path(out, BEST))
+    scoring.write(scored)
+    show([Words(outcome(scoring)), _riskiest(scored)])
+    print()
+    step(
+        f"3. Open {Path(out, REPORT)} in a browser. Then try:",
+        f"evaluate {path[PREDICTIONS]} --truth {TRUTH} --model {path[BEST]} --explain",
+        f"train {path[past.name]} --truth {TRUTH} --cost fn=200,fp=40 --out {path['by-cost']}",
+        f"score {path[new.name]} --model {path[BEST]} --top 50 --out to_call.xlsx",
+    )
+
+
+def _write_new(tables: dict[Path, pl.DataFrame], folder: Path) -> None:
+    """Only into a folder that is empty or the demo's own, whose files are nobody's work."""
+    from fourfold.tables import write_table
+
+    header = ",".join(next(iter(tables.values())).columns).encode()
+    first = next(iter(tables))
+    is_own = first.is_file() and first.read_bytes().startswith(header)
+    in_use = ("*.csv", "*.skops", "report.html")
+    if not is_own and (taken := next((p for kind in in_use for p in folder.glob(kind)), None)):
+        raise InputError(
+            f"{folder} already holds {quoted(taken.name)}, and the demo would write its own tables "
+            "and models there. Give --out a new folder."
+        )
+    for path, table in tables.items():
+        write_table(table, path)
+
+
+def _in_short(run: Run) -> list[Block]:
+    from fourfold.report.blocks import Grid, Words
+    from fourfold.report.wording import number, percent
+    from fourfold.training.page import importance_grid
+
+    cmp = run.comparison
+    rows: list[list[str | Words]] = [
+        [
+            ev.name,
+            number(cmp.cross_validation[ev.name]["roc_auc"].value),
+            number(ev["roc_auc"].value),
+            *(percent(ev[metric].value) for metric in ("accuracy", "precision", "recall")),
+            Words("chosen", "good") if ev.name == cmp.best else "",
+        ]
+        for ev in (cmp[each.name] for each in cmp.cross_validation.in_order)
+    ]
+    header = ["", "cross-val. AUC", "test AUC", "accuracy", "precision", "recall", ""]
+    return [Words(cmp.verdict), Grid(header, rows, align="lrrrrrl"), importance_grid(cmp, 4)]
+
+
+def _riskiest(scored: Path) -> Block:
+    import polars as pl
+
+    from fourfold.report.blocks import Grid
+
+    shown = ["customer_id", "joined", "contract", "support_calls", "Score_yes", "Predicted"]
+    rows = pl.read_csv(scored, infer_schema=False, glob=False).cast({"Score_yes": pl.Float64})
+    rows = rows.sort("Score_yes", descending=True).head(3).select(shown)
+    cells = [[f"{c:.3f}" if isinstance(c, float) else c for c in row] for row in rows.iter_rows()]
+    return Grid(shown, cells, "The likeliest to leave", "lllrrl")

@@ -1,0 +1,75 @@
+"""The command `score`."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from fourfold.cli.flags import Data, FileFlags, flag, group, keywords
+from fourfold.cli.judging import TrustPickle
+from fourfold.errors import InputError, counted, quoted
+
+if TYPE_CHECKING:
+    from fourfold.models.scoring import Scoring
+
+
+@group("Which rows are flagged", 1)
+@dataclass(kw_only=True)
+class FlagFlags:
+    cutoff: Annotated[
+        str | None, flag("Flag scores above this, instead of the model's own cutoff.", "X")
+    ] = None
+    top: Annotated[str | None, flag("Keep this many of the highest scores: 300, 10%.", "N")] = None
+    only_flagged: Annotated[bool, flag("Keep only the flagged rows.")] = False
+    positive: Annotated[str | None, flag("The class to flag.", "LABEL")] = None
+
+
+def score(
+    data: Data,
+    /,
+    *,
+    model: Annotated[str | None, flag("A fitted model, such as run/best.skops.", "FILE")] = None,
+    score: Annotated[str | None, flag("Or the column that has the scores.", "COL")] = None,
+    out: Annotated[
+        str | None,
+        flag(
+            "A .csv, .tsv, .xlsx, .parquet, .arrow or .jsonl file, or - for standard output.",
+            "FILE",
+            allow_leading_hyphen=True,
+        ),
+    ] = None,
+    trust_pickle: TrustPickle = False,
+    flagging: FlagFlags | None = None,
+    reading: FileFlags | None = None,
+) -> None:
+    from fourfold.models.scoring import Scoring
+
+    if out is None:
+        raise InputError("Give --out, the file for the scored rows, or - for standard output.")
+    options = keywords(flagging, reading)
+    if options.pop("case", None):
+        raise InputError("--case is about the classes of a truth column, and score reads none.")
+    scoring = Scoring(data, model=model, score=score, trust_pickle=trust_pickle, **options)
+    written = scoring.write(out)
+    notices = (f"{finding.level.title()}: {finding.message}" for finding in scoring.findings)
+    target = "standard output" if out == "-" else out
+    tell(*notices, f"{outcome(scoring)} Wrote {counted(written, 'row')} to {target}.")
+
+
+def outcome(scoring: Scoring) -> str:
+    from fourfold.report.wording import exact
+
+    text = f"Scored {counted(scoring.rows, 'row')}"
+    if scoring.positive is None:
+        return f"{text}."
+    above = "" if scoring.cutoff is None else f" (score above {exact(scoring.cutoff)})"
+    return f"{text}: {scoring.flagged:,} flagged as {quoted(scoring.positive)}{above}."
+
+
+def tell(*lines: str) -> None:
+    """On standard error, because standard output may hold rows or JSON."""
+    from fourfold.report.wording import harmless
+
+    sys.stdout.flush()
+    print(*map(harmless, lines), sep="\n", file=sys.stderr)
