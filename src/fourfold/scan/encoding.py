@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MOST_CLASSES = 100_000
 _SAMPLE = 2048
 _FEW_WORDS = 6
+_BYTE = 255
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Coded:
 
     @cached_property
     def used(self) -> list[int]:
+        if len(self.values) <= 2:
+            ones = int(np.count_nonzero(self.codes))
+            return [0] * (ones < len(self.codes)) + [1] * (ones > 0)
         seen = np.zeros(len(self.values), bool)
         seen[self.codes[:_SAMPLE]] = True
         for block in blocks(len(self.codes), 4 * BLOCK):
@@ -46,6 +50,19 @@ class Coded:
                     seen[code] = (part == code).any()
         used: list[int] = np.flatnonzero(seen).tolist()
         return used
+
+    def recoded(self, table: Array) -> Array:
+        """`table[codes]`, by the cheapest means."""
+        new = table[self.used].tolist()
+        if new == self.used:
+            return self.codes.astype(table.dtype, copy=False)
+        if max(new) == 1 and new.count(1) == 1:
+            flags: Array = self.codes == self.used[new.index(1)]
+            return flags.view(np.uint8).astype(table.dtype, copy=False)
+        result = np.empty(len(self.codes), table.dtype)
+        for block in blocks(len(result)):
+            table.take(self.codes[block], out=result[block], mode="clip")
+        return result
 
 
 def encode(column: Any, name: str) -> Coded:
@@ -65,7 +82,9 @@ def _too_many(name: str) -> InputError:
 
 
 def _encode(column: Any, name: str) -> tuple[Array, list[Any]]:
-    library = "" if type(column) is np.ndarray else library_of(column)
+    if type(column) is np.ndarray and column.ndim == 1 and column.dtype.kind in "biuf":
+        return _from_small_numbers(column) or _by_lookup(column, name)
+    library = library_of(column)
     if library == "narwhals":
         return _encode(column.to_native(), name)
     if library == "pandas" and getattr(column, "ndim", 1) == 1:
@@ -92,7 +111,7 @@ def _encode(column: Any, name: str) -> tuple[Array, list[Any]]:
     if array.ndim != 1:
         raise _not_a_column(name)
     if array.dtype.kind in "biuf":
-        return _from_small_numbers(array) or _by_lookup(array, name)
+        return _encode(array, name)
     if array.dtype.kind in "USMm":
         return _by_lookup(array, name)
     return _from_objects(array.tolist(), name)
@@ -108,21 +127,15 @@ def _not_a_column(name: str) -> InputError:
 def _from_small_numbers(array: Array) -> tuple[Array, list[Any]] | None:
     """Whole numbers in a narrow range are their own codes."""
     if array.dtype.kind == "b":
-        return array.view(np.uint8).clip(max=1), [False, True]
+        return (array.view(np.uint8) != 0).view(np.uint8), [False, True]
     codes, highest = np.empty(len(array), np.uint8), 0
-    is_float = array.dtype.kind == "f"
-    # Seen as unsigned, a negative number is huge, so that one maximum checks both ends.
-    unsigned = array.view(array.dtype.str.replace("i", "u"))
-    limit = 127 if array.dtype == np.int8 else 255
-    with np.errstate(invalid="ignore"):
-        for block in blocks(len(array), 2 * BLOCK):
-            codes[block] = array[block]
-            highest = max(highest, (codes if is_float else unsigned)[block].max())
-            if highest > limit or (is_float and not (codes[block] == array[block]).all()):
-                break
-        else:
-            return codes, list(range(int(highest) + 1))
-    if is_float:
+    for block in blocks(len(array), 2 * BLOCK):
+        highest = max(highest, _narrow(array[block], codes[block]))
+        if highest > _BYTE:
+            break
+    else:
+        return codes, list(range(highest + 1))
+    if array.dtype.kind == "f":
         return None
     lowest, highest = int(array.min()), int(array.max())
     if highest - lowest >= BLOCK:
@@ -130,6 +143,18 @@ def _from_small_numbers(array: Array) -> tuple[Array, list[Any]] | None:
     codes = np.empty(len(array), np.min_scalar_type(highest - lowest))
     np.subtract(array, array.dtype.type(lowest), out=codes, casting="unsafe")
     return codes, list(range(lowest, highest + 1))
+
+
+def _narrow(numbers: Array, codes: Array) -> int:
+    """Copy into bytes. Returns the highest number, or one past a byte if any did not fit."""
+    if numbers.dtype.kind == "f":
+        with np.errstate(invalid="ignore"):
+            codes[:] = numbers
+        return int(codes.max()) if (codes == numbers).all() else _BYTE + 1
+    codes[:] = numbers
+    # One pass checks both ends: a negative number sets the sign bit.
+    bits = int(np.bitwise_or.reduce(numbers))
+    return _BYTE + 1 if bits < 0 else bits if bits < 2 or bits > _BYTE else int(codes.max())
 
 
 def _by_lookup(array: Array, name: str) -> tuple[Array, list[Any]]:

@@ -10,7 +10,7 @@ from fourfold.finding import Finding
 from fourfold.scan.classes import Classes
 from fourfold.scan.encoding import Coded
 from fourfold.scan.spelling import MISSING_WORDS, Spelling, number_in, text_of
-from fourfold.tally.arrays import Array, blocks
+from fourfold.tally.arrays import Array
 
 _MOST_FRACTIONAL_CLASSES = 20
 
@@ -43,21 +43,7 @@ class Labels:
         table = np.zeros(len(self.coded.values), np.min_scalar_type(len(classes) - 1))
         for code, text in self.text_by_code.items():
             table[code] = classes.code_of[classes.spelling.key(text)]
-        return _recoded(self.coded.codes, table, list(self.text_by_code))
-
-
-def _recoded(codes: Array, table: Array, used: Sequence[int]) -> Array:
-    """`table[codes]`, by the cheapest means."""
-    if (table[used] == used).all():
-        return codes.astype(table.dtype, copy=False)
-    ones = [code for code in used if table[code] == 1]
-    if table.max() == 1 and len(ones) == 1:
-        flags: Array = (codes == ones[0]).view(np.uint8).astype(table.dtype, copy=False)
-        return flags
-    result = np.empty(len(codes), table.dtype)
-    for block in blocks(len(codes)):
-        table.take(codes[block], out=result[block], mode="clip")
-    return result
+        return self.coded.recoded(table)
 
 
 def check_labels(truth: Labels, predictions: Sequence[Labels], spelling: Spelling) -> None:

@@ -35,14 +35,14 @@ class RawScores:
     @classmethod
     def of(cls, name: str, values: Array, labels: Sequence[Any] | None) -> "RawScores":
         if values.ndim == 1 or values.shape[1] == 1:
-            return cls(name, _copy(name, values.reshape(-1, 1))[0])
+            return cls(name, by_column(_as_floats(name, values).reshape(-1, 1))[0])
         if labels is not None and len(labels) != values.shape[1]:
             raise InputError(
                 f"{quoted(name)} has {counted(values.shape[1], 'column')}, but "
                 f"{counted(len(labels), 'class', 'classes')} are listed. List one for each column."
             )
         texts = [text_of(label) or "" for label in labels or range(values.shape[1])]
-        return cls(name, _copy(name, values), texts, is_named=labels is not None)
+        return cls(name, by_column(_as_floats(name, values)), texts, is_named=labels is not None)
 
     @classmethod
     def of_columns(cls, name: str, columns: Sequence[Array], labels: list[str]) -> "RawScores":
@@ -63,24 +63,20 @@ class RawScores:
         return gaps
 
 
-def _float_type(name: str, values: Array) -> np.dtype[Any]:
+def _as_floats(name: str, values: Array) -> Array:
     if values.dtype.kind == "f":
-        return values.dtype
+        return values
     if len(values) and max(int(values.max()), -int(values.min())) > 2**53:
         raise InputError(
             f"{quoted(name)} holds whole numbers past 2⁵³, which cannot all be told apart as "
             "scores. Subtract the smallest one, or pass their ranks."
         )
-    return np.dtype(np.float64)
+    return values.astype(np.float64)
 
 
-def _as_floats(name: str, values: Array) -> Array:
-    return values.astype(_float_type(name, values), copy=False)
-
-
-def _copy(name: str, values: Array) -> Array:
-    """Transposed, so that each class's scores lie together."""
-    copy = np.empty(values.shape[::-1], _float_type(name, values))
+def by_column(values: Array) -> Array:
+    """A transposed copy, so that each class's scores lie together."""
+    copy = np.empty(values.shape[::-1], values.dtype)
 
     def fill(block: slice) -> None:
         copy[:, block] = values[block].T

@@ -28,7 +28,7 @@ def sum_by(group: Array, values: Array | None, groups: int) -> Array:
     grid = math.ldexp(3.0, math.frexp(ceiling)[1])
     high = (values + grid) - grid
     total: Array = np.bincount(group, high, groups) + np.bincount(group, values - high, groups)
-    return total
+    return total.astype(np.float64, copy=False)
 
 
 def run_starts(ordered: Array) -> Array:

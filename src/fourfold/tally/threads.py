@@ -10,6 +10,7 @@ Result = TypeVar("Result")
 
 # Below this many values, starting a thread costs more than it saves.
 WORTH_THREADS = 400_000
+_WORTH_A_TURN = 20_000
 MOST_THREADS = 8
 
 _local = threading.local()
@@ -22,9 +23,15 @@ def thread_limit() -> int:
     return max(1, min(cores or 1, int(asked) if asked.isdigit() else MOST_THREADS, MOST_THREADS))
 
 
-def spread(work: Callable[[Item], Result], items: Sequence[Item], values: int) -> list[Result]:
-    """`work` on each item, in order; on threads when the job touches enough `values`."""
-    if values < WORTH_THREADS or len(items) < 2 or getattr(_local, "is_worker", False):
+def spread(
+    work: Callable[[Item], Result], items: Sequence[Item], values: int, each: int = WORTH_THREADS
+) -> list[Result]:
+    """`work` on each item, in order; on threads when the job touches enough `values`.
+
+    Where `each` item has only few values the time goes to Python, and threads would only queue.
+    """
+    is_small = values < WORTH_THREADS or each < _WORTH_A_TURN or len(items) < 2
+    if is_small or getattr(_local, "is_worker", False):
         return [work(item) for item in items]
     threads = min(thread_limit(), len(items))
     if threads == 1:

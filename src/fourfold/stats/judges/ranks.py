@@ -69,9 +69,7 @@ class RankJudge:
 
     def _for_each_class(self, work: Callable[[int], Result]) -> list[Result]:
         truth = self._tallies.truth
-        # With short columns the time goes to Python, and threads would only queue for its lock.
-        size = len(truth) * truth.classes if len(truth) > 20_000 else 0
-        return spread(work, range(truth.classes), size)
+        return spread(work, range(truth.classes), len(truth) * truth.classes, each=len(truth))
 
     def _stairs(self, metric: Metric, code: int | None) -> Staircase:
         return self._tallies.staircase(code, balanced=metric.needs_many_classes)

@@ -1,0 +1,179 @@
+"""Look for cliffs: vary one thing at a time, through each interface, against scikit-learn.
+
+    python benchmarks/wide.py [--rows 100 10000 1000000] [WORDS IN A VARIANT'S NAME ...]
+
+Each cell is how many times faster fourfold is. In brackets: the same against the fastest peer,
+where there is one. A mark means slower than scikit-learn, or from 1M rows under 8× it, or slower
+than the peer.
+"""
+
+import argparse
+import warnings
+from functools import partial
+
+import fast_stats
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import rapidstats
+import sklearn.metrics as sk
+from populations import many_classes, two_classes
+from timing import machine, race
+
+import fourfold as ff
+import fourfold.sklearn as ours
+
+
+def labels_as(convert):
+    return lambda y, predicted, p: (convert(y), convert(predicted), p)
+
+
+def scores_as(convert):
+    return lambda y, predicted, p: (y, predicted, convert(p))
+
+
+def all_as(convert):
+    return lambda *columns: tuple(map(convert, columns))
+
+
+def words(codes):
+    return np.array(["no", "yes"])[codes]
+
+
+VARIANTS = {
+    "int64, float64": all_as(np.asarray),
+    "float32 scores": scores_as(lambda p: p.astype(np.float32)),
+    "bool labels": labels_as(lambda y: y.astype(bool)),
+    "int8 labels": labels_as(lambda y: y.astype(np.int8)),
+    "float labels": labels_as(lambda y: y.astype(float)),
+    "text labels, NumPy": labels_as(words),
+    "text labels, pandas": labels_as(lambda y: pd.Series(words(y))),
+    "text labels, Polars": labels_as(lambda y: pl.Series(words(y))),
+    "0.1% positives": all_as(np.asarray),
+    "heavy ties": scores_as(lambda p: p.round(2).clip(0.01, 0.99)),
+    "sorted": lambda y, predicted, p: tuple(column[p.argsort()] for column in (y, predicted, p)),
+    "negative scores": scores_as(np.log),
+    "strided": all_as(lambda column: np.repeat(column, 3)[::3]),
+    "lists": all_as(np.ndarray.tolist),
+    "pandas": all_as(pd.Series),
+    "Polars": all_as(pl.Series),
+    "Arrow": all_as(pa.array),
+    "10 classes": None,
+    "1,000 classes": None,
+}
+COLUMNS = (
+    "accuracy",
+    "f1",
+    "mcc",
+    "matrix",
+    "auc",
+    "ap",
+    "log loss",
+    "brier",
+    "evaluate",
+    "compare",
+)
+MOST_SCORES = 20_000_000
+
+
+def columns_of(variant, rows):
+    rng = np.random.default_rng(0)
+    if VARIANTS[variant]:
+        y, p = two_classes(rng, rows, 0.001 if "0.1%" in variant else 0.5)
+        y[:2], p[:2] = (0, 1), (0.1, 0.9)
+        return VARIANTS[variant](y, (p > 0.5).astype(np.int64), p)
+    classes = min(rows // 2, int(variant.split()[0].replace(",", "")))
+    if rows * classes > MOST_SCORES:
+        y = rng.integers(classes, size=rows)
+        return y, np.where(rng.random(rows) < 0.7, y, rng.permutation(y)), None
+    y, p = many_classes(rng, rows, np.full(classes, 1 / classes))
+    y[:classes] = np.arange(classes)
+    return y, p.argmax(axis=1), p
+
+
+def races(variant, y, predicted, p):
+    """For each column of the table, its runners."""
+    is_two = bool(VARIANTS[variant])
+    positive = {"pos_label": "yes"} if "text" in variant else {}
+    calls = {
+        "accuracy": ("accuracy_score", predicted, {}),
+        "f1": ("f1_score", predicted, positive if is_two else {"average": "macro"}),
+        "mcc": ("matthews_corrcoef", predicted, {}),
+        "matrix": ("confusion_matrix", predicted, {}),
+    }
+    if p is not None:
+        calls["auc"] = "roc_auc_score", p, {} if is_two else {"multi_class": "ovr"}
+        calls["ap"] = "average_precision_score", p, positive
+    if p is not None and "negative" not in variant:
+        calls |= {"log loss": ("log_loss", p, {}), "brier": ("brier_score_loss", p, positive)}
+    found = {
+        column: {m: partial(getattr(m, name), y, answers, **options) for m in (ours, sk)}
+        for column, (name, answers, options) in calls.items()
+    }
+    if is_two and isinstance(y, np.ndarray) and y.dtype.kind in "ib":
+        found["f1"]["peer"] = partial(fast_stats.binary_f1_score, y, predicted)
+        found["auc"]["peer"] = partial(rapidstats.metrics.roc_auc, y, p)
+        found["ap"]["peer"] = partial(rapidstats.metrics.average_precision, y, p)
+        if "brier" in found:
+            found["brier"]["peer"] = partial(rapidstats.metrics.brier_loss, y, p)
+
+    # All metrics with intervals, against scikit-learn's few without any.
+    snippet = [runners[sk] for runners in found.values()]
+
+    def theirs(models):
+        return [[call() for call in snippet][0] for _ in range(models)][0]
+
+    def accuracy(result):
+        return result.to_dict()["models"][0]["metrics"]["accuracy"]["value"]
+
+    def twice(column):
+        return None if column is None else {"a": column, "b": column}
+
+    found["evaluate"] = {
+        ours: lambda: accuracy(ff.evaluate(truth=y, predicted=predicted, score=p)),
+        sk: partial(theirs, 1),
+    }
+    found["compare"] = {
+        ours: lambda: accuracy(ff.compare(truth=y, predicted=twice(predicted), score=twice(p))),
+        sk: partial(theirs, 2),
+    }
+    return found
+
+
+def cell(column, runners, rows, is_single):
+    times = race(
+        runners,
+        seconds=0.05,
+        least=1 if rows > 100_000 else 3,
+        tolerance=1e-4 if is_single else 1e-9,
+    )
+    ratio, over_peer = times[sk] / times[ours], times.get("peer", np.nan) / times[ours]
+    is_scalar = column not in ("matrix", "evaluate", "compare") and rows >= 1_000_000
+    is_short = ratio < (8 if is_scalar else 1) or (is_scalar and over_peer < 1)
+    peer = f" ({over_peer:.2g})" if "peer" in times else ""
+    return f"{ratio:.{0 if ratio >= 10 else 1}f}{peer}{'!' if is_short else ''}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--rows", type=int, nargs="+", default=[100, 10_000, 1_000_000])
+    parser.add_argument("--columns", nargs="+", default=COLUMNS)
+    given = parser.parse_args()
+    warnings.simplefilter("ignore")
+    print(machine())
+    for rows in given.rows:
+        print(f"\n{f'{rows:,} rows':20}" + "".join(f"{column:>11}" for column in given.columns))
+        for variant in VARIANTS:
+            if not given.words or any(word in variant for word in given.words):
+                found = races(variant, *columns_of(variant, rows))
+                cells = (
+                    cell(c, found[c], rows, "32" in variant) if c in found else ""
+                    for c in given.columns
+                )
+                print(f"{variant:20}" + "".join(f"{text:>11}" for text in cells), flush=True)
+
+
+if __name__ == "__main__":
+    main()
