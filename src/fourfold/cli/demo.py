@@ -8,9 +8,8 @@ from fourfold.cli.flags import flag
 from fourfold.errors import InputError, quoted
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from pathlib import Path
-
-    import polars as pl
 
     from fourfold.report.blocks import Block
     from fourfold.training import Run
@@ -29,14 +28,18 @@ def demo(
     from fourfold.report.blocks import Words
     from fourfold.report.terminal import show
     from fourfold.report.wording import harmless
+    from fourfold.tables import write_table
     from fourfold.training import train
     from fourfold.training.churn import TRUTH, customers
+    from fourfold.training.recipes import BUILT_IN
     from fourfold.training.run import BEST, PREDICTIONS, REPORT, checked_targets
 
-    checked_targets(out, [], [])
+    targets = checked_targets(out, BUILT_IN, [])
     past, new, scored = (Path(out, f"{n}.csv") for n in ("customers", "new_customers", "scored"))
-    tables = {past: customers(_PAST), new: customers(_NEW, first_id=_PAST + 1, seed=1).drop(TRUTH)}
-    _write_new(tables, Path(out))
+    table = customers(_PAST)
+    _refuse_folder_in_use(past, ",".join(table.columns), [new, scored, *targets])
+    write_table(table, past)
+    write_table(customers(_NEW, first_id=_PAST + 1, seed=1).drop(TRUTH), new)
     path = {
         name: quote(str(Path(out, name)))
         for name in (past.name, new.name, scored.name, BEST, PREDICTIONS, REPORT, "by-cost")
@@ -72,21 +75,15 @@ def demo(
     )
 
 
-def _write_new(tables: dict[Path, pl.DataFrame], folder: Path) -> None:
-    """Only into a folder that is empty or the demo's own, whose files are nobody's work."""
-    from fourfold.tables import write_table
-
-    header = ",".join(next(iter(tables.values())).columns).encode()
-    first = next(iter(tables))
-    is_own = first.is_file() and first.read_bytes().startswith(header)
-    in_use = ("*.csv", "*.skops", "report.html")
-    if not is_own and (taken := next((p for kind in in_use for p in folder.glob(kind)), None)):
+def _refuse_folder_in_use(own_table: Path, header: str, targets: Sequence[Path]) -> None:
+    """The demo may replace its own files, and nobody else's of the same names."""
+    if own_table.is_file() and own_table.read_bytes().startswith(header.encode()):
+        return
+    if taken := next((path for path in (own_table, *targets) if path.exists()), None):
         raise InputError(
-            f"{folder} already holds {quoted(taken.name)}, and the demo would write its own tables "
-            "and models there. Give --out a new folder."
+            f"{taken.parent} already holds {quoted(taken.name)}, which the demo would replace. "
+            "Give --out a new folder."
         )
-    for path, table in tables.items():
-        write_table(table, path)
 
 
 def _in_short(run: Run) -> list[Block]:

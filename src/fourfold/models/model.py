@@ -1,7 +1,9 @@
 """A model that `train` made: its columns, its scikit-learn pipeline and its way of deciding."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from fourfold.tables import ReadOptions, Table, whole_file
 from fourfold.tally.arrays import Array, blocks
 from fourfold.tally.threads import spread
 
-_CHUNK = 20_000
+_CHUNK = 10_000
 
 
 @dataclass(eq=False, repr=False)
@@ -103,11 +105,24 @@ def chances_of(pipeline: Any, matrix: Array, classes: int) -> Array:
         else:
             chances[np.arange(rows.start, rows.stop), seen[pipeline.predict(matrix[rows])]] = 1
 
-    # A forest's own threads add its trees up in any order, so that equal rows would differ in
-    # their last digits. It gets the rows in parts instead; other models are fast or threaded.
-    is_forest = type(pipeline[-1]).__name__ == "RandomForestClassifier"
-    spread(fill, blocks(len(matrix), _CHUNK), 100 * len(matrix) if is_forest else 0)
+    def fill_alone(rows: slice) -> None:
+        with _thread_pools().limit(limits=1, user_api="openmp"):
+            fill(rows)
+
+    # Ensembles get the rows in parts, a thread each. A forest's own threads add its trees up in any
+    # order, so that equal rows differ in their last digits, and boosting's stall on a busy machine.
+    is_ensemble = type(pipeline[-1]).__module__.startswith("sklearn.ensemble")
+    work, size = (fill_alone, 20 * len(matrix)) if is_ensemble else (fill, 0)
+    with warnings.catch_warnings():  # scikit-learn's threads would leave the filters changed
+        spread(work, blocks(len(matrix), _CHUNK), size)
     return chances
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def corrected(chances: Array, factors: Sequence[float] | None) -> Array:

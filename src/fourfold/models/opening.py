@@ -13,8 +13,8 @@ from fourfold.tables.failures import reason
 from fourfold.tables.sources import files_named
 
 # A pickle itself, then the compressions that joblib offers.
-_PICKLE = (b"\x80", b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda", b"\x1f\x8b", b"BZh")
-_PICKLE += (b"\xfd7zXZ", b"\x5d\x00", b"\x04\x22\x4d\x18")
+_ZLIB = (b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda")
+_PICKLE = (b"\x80", *_ZLIB, b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x5d\x00", b"\x04\x22\x4d\x18")
 _PICKLE_SUFFIXES = (".pkl", ".pickle", ".joblib")
 
 

@@ -13,7 +13,7 @@ from fourfold.finding import Finding
 from fourfold.scan.dataset import Dataset
 from fourfold.tables import Table, open_table
 from fourfold.tables.frames import PolarsTable
-from fourfold.tables.table import distinct_names
+from fourfold.tables.table import distinct_names, folded
 from fourfold.tally.arrays import Array
 
 MOST_CLASSES = 100
@@ -82,7 +82,8 @@ def examples_of(
     _refuse_unlearnable(labelled, truth)
     kept = np.arange(frame.height) if labelled.kept is None else labelled.kept
     frame = frame if labelled.kept is None else frame[kept]
-    return Examples(source, frame, truth, labelled, test and kept >= own_rows, test)
+    is_test = None if test is None else kept >= own_rows
+    return Examples(source, frame, truth, labelled, is_test, test)
 
 
 def _with_truth(source: Table, frame: pl.DataFrame, values: Any) -> tuple[pl.DataFrame, str]:
@@ -107,8 +108,6 @@ def _with_truth(source: Table, frame: pl.DataFrame, values: Any) -> tuple[pl.Dat
 
 def _stacked(frame: pl.DataFrame, test: Table) -> pl.DataFrame:
     """Both tables as one, so that labels and columns are typed once."""
-    from fourfold.tables.table import folded
-
     spelt = {folded(name): name for name in frame.columns if name not in test.columns}
     other = test.verbatim().rename(lambda name: spelt.get(folded(name), name))
     shared = (name for name in frame.columns if name in other.columns)

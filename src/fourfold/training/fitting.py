@@ -72,14 +72,14 @@ class Fitter:
         return Fitted(pipeline, factors, corrected(chances, factors))
 
     def _pipeline(self, recipe: Recipe, rows: Array, threads: int) -> Any:
-        codes, weights = self.codes[rows], self._row_weights(rows)
-        pipeline = recipe.pipeline(self.features, codes, self.seed)
+        matrix, codes, weights = self.matrix[rows], self.codes[rows], self._row_weights(rows)
+        pipeline = recipe.pipeline(self.features, matrix, codes, self.seed)
         keywords = {} if weights is None else {_weight_keyword(pipeline): weights}
         if recipe.kind == "forest":
             pipeline[-1].n_jobs = threads
         # Numbered without gaps, which XGBoost insists on.
         seen, numbers = np.unique(codes, return_inverse=True)
-        pipeline.fit(self.matrix[rows], numbers, **keywords)
+        pipeline.fit(matrix, numbers, **keywords)
         pipeline.class_places_ = seen.astype(np.int64)
         if recipe.kind == "forest":
             pipeline[-1].n_jobs = None

@@ -9,6 +9,7 @@ from fourfold.report.blocks import Block, Grid, Notices, Words
 from fourfold.report.wording import shortened
 from fourfold.results.text import parts
 from fourfold.results.text.names import in_sentence, shown, shown_interval, signed, title
+from fourfold.training.verdict import learned_nothing
 
 if TYPE_CHECKING:
     from fourfold.training.comparison import TrainedComparison
@@ -23,9 +24,8 @@ def with_training(cmp: TrainedComparison, page: list[Block], everything: bool) -
     end = len(page) - len(parts.gate_lines(cmp))
     setup = cmp.setup
     on_test = Words(f"Reported on the test rows ({setup.split})", "strong")
-    columns = (
-        [importance_grid(cmp, None if everything else _COLUMNS_SHOWN)] if cmp.importance else []
-    )
+    is_telling = cmp.importance and (everything or not learned_nothing(cmp))
+    columns = [importance_grid(cmp, None if everything else _COLUMNS_SHOWN)] if is_telling else []
     return [*page[:start], _choice_grid(cmp), on_test, *page[start:end], *columns, *page[end:]]
 
 

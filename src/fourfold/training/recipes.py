@@ -78,9 +78,9 @@ class Recipe:
     #: One of `BUILT_IN`, or None for the user's own estimator.
     kind: str | None
 
-    def pipeline(self, features: Sequence[Feature], codes: Array, seed: int) -> Any:
+    def pipeline(self, features: Sequence[Feature], matrix: Array, codes: Array, seed: int) -> Any:
         is_of_trees = self.kind in ("tree", "forest", "boosted")
-        prepare = _preparation(features, seed, is_of_trees=is_of_trees)
+        prepare = _preparation(features, matrix, seed, is_of_trees=is_of_trees)
         return Pipeline([("prepare", prepare), ("model", self.estimator(codes, seed))])
 
 
@@ -135,13 +135,17 @@ def _recipe(model: Any) -> Recipe:
     return Recipe(fresh, None)
 
 
-def _preparation(features: Sequence[Feature], seed: int, *, is_of_trees: bool) -> Any:
+def _preparation(
+    features: Sequence[Feature], matrix: Array, seed: int, *, is_of_trees: bool
+) -> Any:
     """Trees take numbers as they are, gaps included. Others get them filled and scaled."""
     numbers, few, many = list[int](), list[int](), list[int]()
     for feature, place in zip(features, places(features), strict=True):
         side = few if len(feature.levels) <= _MOST_ONE_HOT else many
         (side if feature.kind == "category" else numbers).extend(range(place.start, place.stop))
-    filled = SimpleImputer(add_indicator=True, keep_empty_features=True)
+    # A sparse column may have no value at all in a fold, and boosting cannot bin that.
+    numbers = [place for place in numbers if not np.isnan(matrix[:, place]).all()]
+    filled = SimpleImputer(add_indicator=True)
     shares = TargetEncoder(cv=KFold(5, shuffle=True, random_state=seed))
     steps = [
         (

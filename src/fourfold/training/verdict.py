@@ -20,10 +20,17 @@ if TYPE_CHECKING:
 _PROMISING = 0.65
 
 
+def learned_nothing(cmp: TrainedComparison) -> bool:
+    """Either set of rows may beat guessing by luck, so it takes both, or one by far."""
+    tested, validated = _auc(cmp[cmp.best]), _auc(cmp.cross_validation[cmp.best])
+    if validated.low > 0.5:
+        return tested.low <= 0.5 and tested.value < _PROMISING
+    return not tested.low > _PROMISING
+
+
 def verdict(cmp: TrainedComparison) -> str:
     tested, validated = _auc(cmp[cmp.best]), _auc(cmp.cross_validation[cmp.best])
-    is_confirmed = tested.low > 0.5
-    if not validated.low > 0.5 or not (is_confirmed or not tested.value < _PROMISING):
+    if learned_nothing(cmp):
         return (
             f"Nothing was learned: {quoted(cmp.best)}, the first in cross-validation, cannot be "
             f"relied on to beat guessing. Its ROC AUC is {number(validated.value)} there and "
@@ -31,7 +38,7 @@ def verdict(cmp: TrainedComparison) -> str:
             "0.5. Add rows, or columns that bear on the outcome."
         )
     parts = [_suspicion(cmp), _choice(cmp), _on_test(cmp)]
-    if not is_confirmed:
+    if not tested.low > 0.5:
         parts.append("The test rows are too few to confirm that it beats guessing.")
     return " ".join(part for part in [*parts, _rivals(cmp)] if part)
 
