@@ -122,7 +122,8 @@ def races(variant, y, predicted, p):
     snippet = [runners[sk] for runners in found.values()]
 
     def theirs(models):
-        return [[call() for call in snippet][0] for _ in range(models)][0]
+        answers = [call() for call in snippet * models]
+        return answers[0]
 
     def accuracy(result):
         return result.to_dict()["models"][0]["metrics"]["accuracy"]["value"]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+from fourfold.caching import cached_property
 from fourfold.errors import InputError, quoted
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block

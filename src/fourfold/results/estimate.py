@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
+from fourfold.caching import cached_property
 from fourfold.stats.intervals import Interval
 
 

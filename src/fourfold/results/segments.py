@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.results.estimate import finite
 from fourfold.results.main_figures import main_asks
 from fourfold.scan.dataset import Dataset
@@ -24,8 +25,9 @@ if TYPE_CHECKING:
 
     from fourfold.results.evaluation import Evaluation
 
-#: With more groups than this, each lists only the main metrics.
+#: With more groups than this, each lists only the goal and a few metrics.
 MOST_IN_FULL = 100
+_OF_MANY_GROUPS = ("cost", "accuracy", "precision", "recall", "f1", "roc_auc")
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,9 @@ def search(ev: Evaluation, columns: Sequence[str] | None) -> list[Segment]:
 
 
 def listed_asks(ev: Evaluation, segments: Sequence[Segment]) -> list[Ask]:
-    every = ev.card.asks() if len(segments) <= MOST_IN_FULL else main_asks(ev.card)
+    every = ev.card.asks()
+    if len(segments) > MOST_IN_FULL:
+        every = [ask for ask in main_asks(ev.card) if ask.metric.name in _OF_MANY_GROUPS]
     is_plain = ev.plan.goal.code in (None, ev.data.truth.positive)
     goal = [ev.plan.goal] if is_plain and not ev.card.lacks(ev.plan.goal.metric) else []
     return list(dict.fromkeys([*every, *goal]))

@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
+from fourfold.caching import cached_property
 from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.scan.spelling import Spelling, number_in, opposite, text_of
 from fourfold.tally.rows import Truth

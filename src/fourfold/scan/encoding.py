@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.errors import InputError, quoted
 from fourfold.tables.arrays import library_of
 from fourfold.tally.arrays import BLOCK, Array, blocks
@@ -129,7 +129,7 @@ def _from_small_numbers(array: Array) -> tuple[Array, list[Any]] | None:
     if array.dtype.kind == "b":
         return (array.view(np.uint8) != 0).view(np.uint8), [False, True]
     codes, highest = np.empty(len(array), np.uint8), 0
-    for block in blocks(len(array), 2 * BLOCK):
+    for block in blocks(len(array), 3 * BLOCK // 2):
         highest = max(highest, _narrow(array[block], codes[block]))
         if highest > _BYTE:
             break
@@ -151,9 +151,9 @@ def _narrow(numbers: Array, codes: Array) -> int:
         with np.errstate(invalid="ignore"):
             codes[:] = numbers
         return int(codes.max()) if (codes == numbers).all() else _BYTE + 1
-    codes[:] = numbers
-    # One pass checks both ends: a negative number sets the sign bit.
+    # One pass checks both ends, since a negative number sets the sign bit; and it fills the cache.
     bits = int(np.bitwise_or.reduce(numbers))
+    codes[:] = numbers
     return _BYTE + 1 if bits < 0 else bits if bits < 2 or bits > _BYTE else int(codes.max())
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.finding import Finding
 from fourfold.scan.classes import Classes

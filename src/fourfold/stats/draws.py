@@ -10,7 +10,7 @@ from fourfold.tally.confusion import Confusion, Counts
 
 SEED = 4
 _JEFFREYS = 0.5
-_MOST_DRAWS = 4000
+_MOST_DRAWS = 3000
 _NUMBERS = 1_200_000
 _CELLS_DRAWN_ALONE = 256
 
@@ -42,12 +42,19 @@ def table_draws(counts: Counts, squares: Counts, shares_are_known: bool) -> tupl
     mass = (np.stack(counts.cells) + _JEFFREYS * prior) / unit
     variance = (np.stack(squares.cells) + _JEFFREYS * prior**2) / unit**2
 
-    # Among thousands of small classes most tables repeat.
     key = np.concatenate([mass, variance]).astype(np.float32)
-    _, first, table = np.unique(key, axis=1, return_index=True, return_inverse=True)
+    if len(counts.tp) == 2:
+        first = np.array([key[:, 1].tolist() < key[:, 0].tolist()], np.intp)
+    else:
+        # Among thousands of small classes most tables repeat.
+        _, first, table = np.unique(key, axis=1, return_index=True, return_inverse=True)
     drawn = gamma_cells(mass[:, first], variance[:, first], draw_count(4 * len(first), 100))
-    tables = Counts(*np.moveaxis(drawn, 1, 0))
-    return _at_shares(tables, counts[first]) if shares_are_known else tables, table.ravel()
+    tables = Counts(*np.ascontiguousarray(drawn.transpose(1, 2, 0)).swapaxes(1, 2))
+    tables = _at_shares(tables, counts[first]) if shares_are_known else tables
+    if len(counts.tp) == 2:
+        # One table is the other's mirror image. Which is drawn does not depend on the labels.
+        return tables[0].with_rest(), np.array([first[0] == 0, first[0] == 1], np.intp)
+    return tables, table.ravel()
 
 
 def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:

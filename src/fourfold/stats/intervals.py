@@ -38,7 +38,7 @@ def wilson(share: Array | float, rows: Array | float, z: float) -> tuple[Array, 
     pull = z * z / rows
     reach = np.sqrt(pull * share * (1 - share) + pull * pull / 4)
     low, high = (share + pull / 2 - reach) / (1 + pull), (share + pull / 2 + reach) / (1 + pull)
-    return np.clip(low, 0, share), np.clip(high, share, 1)
+    return np.minimum(np.maximum(low, 0), share), np.maximum(np.minimum(high, 1), share)
 
 
 def of_share(mass: Share, squares: Share, settings: Settings) -> Interval:
@@ -54,7 +54,7 @@ def of_share(mass: Share, squares: Share, settings: Settings) -> Interval:
 
 def of_draws(draws: Array, settings: Settings) -> Interval:
     """The middle of the draws, which are on the first axis."""
-    ranked = np.sort(np.moveaxis(draws, 0, -1))
+    ranked = np.sort(draws.T)
     tail = int(len(draws) * settings.alpha / 2)
     low, high = ranked[..., tail], ranked[..., -1 - tail]
     return Interval(low, high, ranked.std(axis=-1), "Dirichlet draws on the cells")

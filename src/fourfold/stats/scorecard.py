@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.stats import intervals
 from fourfold.stats.asks import AVERAGES, Ask
 from fourfold.stats.counting import cost_unit
@@ -43,6 +43,7 @@ class Scorecard:
         self.settings = settings
         self.ranks = RankJudge(tallies, settings)
         self._outcome: Outcome | None = None
+        self._values: dict[Ask, float] = {}
 
     def at(self, cutoff: float | None, outcome: Outcome | None = None) -> "Scorecard":
         """At another cutoff, keeping all that no cutoff changes."""
@@ -82,7 +83,9 @@ class Scorecard:
         return self.ranks if metric.family == "ranking" else self.counts
 
     def value(self, ask: Ask) -> float:
-        return self._judge(ask.metric).value(ask)
+        if ask not in self._values:
+            self._values[ask] = self._judge(ask.metric).value(ask)
+        return self._values[ask]
 
     def interval(self, ask: Ask) -> Interval:
         value = self.value(ask)

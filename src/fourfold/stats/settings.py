@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Integral, Real
 
+from fourfold.caching import cached_property
 from fourfold.errors import InputError
 
 MOST_BINS = 1000

@@ -1,11 +1,11 @@
 """Class pairs: how much of each actual class went to each predicted class."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.tally.arrays import BLOCK, Array, blocks, run_starts
 from fourfold.tally.ordering import ordered
 from fourfold.tally.threads import spread
@@ -38,6 +38,9 @@ class Counts:
             sums = np.bincount(slot.ravel(), part.ravel(), len(part) * classes)
             return sums.astype(np.float64, copy=False).reshape(*mass.shape[:-1], classes)
 
+        if classes == 2 and mass.ndim == 1:
+            table = np.bincount(2 * actual + predicted, mass, 4).astype(np.float64, copy=False)
+            return cls(table[::3], table[2:0:-1], table[1:3], table[::-3])
         right = actual == predicted
         tp, fn, fp = by_class(actual, right), by_class(actual, ~right), by_class(predicted, ~right)
         if classes == 2:
@@ -79,7 +82,7 @@ class Counts:
     def with_rest(self) -> "Counts":
         """A two-class table with a new last axis: the rest first, then the class itself."""
         pairs = zip(reversed(self.cells), self.cells, strict=True)
-        return Counts(*(np.moveaxis(np.stack(pair), 0, -1) for pair in pairs))
+        return Counts(*(np.array(pair).transpose(*range(1, self.tp.ndim + 1), 0) for pair in pairs))
 
 
 @dataclass(frozen=True)
@@ -154,10 +157,14 @@ def _count_pairs(first: Array, second: Array, firsts: int, seconds: int) -> Arra
     def count_any(block: slice) -> Array:
         code = np.multiply(first[block], seconds, dtype=code_type, casting="unsafe")
         np.add(code, second[block], out=code, casting="unsafe")
-        return np.bincount(code, minlength=cells)
+        if code_type != np.uint8 or len(code) % 2 or len(code) < BLOCK:
+            return np.bincount(code, minlength=cells)
+        # Two rows at a time: neighbouring bytes as one number, whose halves are then summed apart.
+        both = np.bincount(code.view(np.uint16), minlength=256 * cells).reshape(cells, 256)
+        return np.asarray(both.sum(axis=1) + both.sum(axis=0)[:cells])
 
     if firsts == seconds == 2:
         parts = [count_two_by_two(block) for block in blocks(len(first), 4 * BLOCK)]
     else:
-        parts = spread(count_any, blocks(len(first), max(BLOCK, 2 * cells)), len(first))
+        parts = spread(count_any, blocks(len(first), max(4 * BLOCK, 2 * cells)), len(first))
     return sum(parts, np.zeros(cells, np.int64))

@@ -1,7 +1,7 @@
 """Loss sums: all that the mean of a per-row loss, and its variance, need."""
 
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -44,7 +44,9 @@ class Moments:
         return sum(spread(of_block, blocks(len(scores)), len(scores)), cls())
 
     def __add__(self, other: "Moments") -> "Moments":
-        return Moments(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return Moments(
+            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
 
     @property
     def mean(self) -> float:

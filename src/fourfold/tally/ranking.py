@@ -1,11 +1,11 @@
 """Scores by class: the sorted scores of the positive rows and of the negative rows."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.tally.arrays import BLOCK, Array, blocks, run_starts
 from fourfold.tally.ordering import ordered
 from fourfold.tally.sweep import Sweep, running

@@ -1,11 +1,11 @@
 """The finest tally: checked, coded rows. An entry may stand for many equal rows."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.tally.arrays import Array, in_precision_of
 from fourfold.tally.confusion import pair_totals
 from fourfold.tally.prices import Prices

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.tally.arrays import Array, run_starts
 from fourfold.tally.ranking import Ranking
 from fourfold.tally.sweep import Sweep

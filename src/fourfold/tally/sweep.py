@@ -1,11 +1,11 @@
 """Every cutoff at once: the two classes at each distinct score, highest first."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.tally.arrays import Array, run_starts, sum_by
 from fourfold.tally.confusion import Counts
 from fourfold.tally.ordering import ordered
@@ -39,13 +39,17 @@ class Sweep:
         order, falling = order[::-1], rising[::-1]
         starts = run_starts(falling)
         groups = int(np.count_nonzero(starts))
-        slot = starts.cumsum()
-        slot += positive[order] * np.int64(groups) - 1
+        is_positive = positive[order]
+        slot = np.arange(groups) if groups == len(scores) else starts.cumsum() - 1
+        slot += is_positive * np.int64(groups)
         place = np.empty_like(slot)
         place[order] = slot
 
         weights = weights and weights[order]
-        mass, squares, rows = (sums.reshape(2, -1) for sums in totals_by(slot, weights, 2 * groups))
+        if weights is None and groups == len(scores):
+            mass = squares = rows = np.array([~is_positive, is_positive], np.int64)
+        else:
+            mass, squares, rows = (s.reshape(2, -1) for s in totals_by(slot, weights, 2 * groups))
         costs = None
         if row_costs is not None:
             left, flagged = (cost[order] * (weights.mass if weights else 1) for cost in row_costs)

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.stats.cutoffs.crossfit import cross_fitted
 from fourfold.stats.cutoffs.rule import Rule, Search, cutoff_at
 from fourfold.stats.scorecard import Scorecard

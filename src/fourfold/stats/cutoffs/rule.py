@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.errors import InputError, quoted
 from fourfold.stats import counting
 from fourfold.stats.asks import Ask

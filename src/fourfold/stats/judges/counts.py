@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.stats import counting, intervals
 from fourfold.stats.asks import Ask
 from fourfold.stats.draws import matrix_draws, table_draws
@@ -80,11 +80,11 @@ class CountJudge:
 
     @cached_property
     def _two_class_draws(self) -> Counts:
-        tables, table = self._table_draws
-        # Always the first table, so that the labels' order cannot matter; it belongs to `own`.
-        drawn, own = tables[0].with_rest(), int(table.argmin())
+        drawn, table = self._table_draws
         # A class that the truth lacks stays out of averages, in the draws as in the value.
-        present = self.confusion.counts.positives[[1 - own, own]] > 0
+        present = self.confusion.counts.positives[table] > 0
+        if present.all():
+            return drawn
         tp, fn = drawn.tp * present, drawn.fn * present
         return Counts(tp, fn[:, ::-1], fn, tp[:, ::-1])
 

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.stats import counting, intervals
 from fourfold.stats.asks import Ask
 from fourfold.stats.influence import row_influences, variance_of_rows, variance_of_sweep

@@ -17,14 +17,16 @@ def unbiased(rows: Array | float) -> Array:
 
 
 def auc_influence(sweep: Sweep) -> Array:
-    fp, tp = running(sweep.mass)
-    negatives, positives = fp[-1], tp[-1]
-    # DeLong's placements: the share of the other class that each group rightly beats.
-    placed = np.empty(sweep.mass.shape)
-    placed[0] = (tp[:-1] + tp[1:]) / (2 * positives)
-    placed[1] = 1 - (fp[:-1] + fp[1:]) / (2 * negatives)
-    placed -= np.einsum("i,i", placed[1], sweep.mass[1]) / positives
-    placed /= [[negatives], [positives]]
+    # Twice the mass of the other class that is ranked above each group, ties counting half.
+    mass = sweep.mass
+    above = mass[::-1].cumsum(axis=1)
+    positives, negatives = above[:, -1].tolist()
+    above += above
+    above -= mass[::-1]
+    # DeLong's placements, less their mean, which is the AUC.
+    placed: Array = above * (np.array([[0.5], [-0.5]]) / (positives * negatives))
+    auc = float(np.einsum("i,i", placed[0], mass[0]))
+    placed -= [[auc / negatives], [(auc - 1) / positives]]
     return placed
 
 

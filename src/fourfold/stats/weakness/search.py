@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.stats.weakness.skill import Skill, bar, reference_for
 from fourfold.tally.arrays import Array
 from fourfold.tally.slots import Slots
