@@ -59,7 +59,7 @@ def test_many_categories_are_no_excuse_for_copies(quick, found):
             [f"called about bill {n}" if n % 5 == 0 else None for n in range(400)],
             "free text",
         ),
-        ("patient_id", np.arange(400) // 4, "an ID"),
+        ("patient_id", np.arange(400) // 16, "an ID"),
         ("country", ["NL"] * 400, "always the same"),
         ("salary", np.random.default_rng(0).choice(90_000, 400, replace=False), None),
         ("paid", np.arange(400) % 50, None),

@@ -5,6 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import fourfold as ff
 from fourfold.cli import run as fourfold
@@ -86,3 +89,10 @@ def test_the_demo_keeps_out_of_a_folder_in_use(tmp_path, capsys):
     assert fourfold(["demo", "--out", str(tmp_path)]) == 2
     assert "already holds 'customers.csv'" in capsys.readouterr().err
     assert contents(tmp_path) == {"customers.csv": b"my,own\n1,2\n"}
+
+
+def test_a_model_that_could_not_be_opened_again_is_not_saved(plain, quick, tmp_path):
+    own = make_pipeline(FunctionTransformer(lambda rows: rows), LogisticRegression())
+    with pytest.raises(ff.InputError, match="'own' cannot be stored"):
+        quick(plain, models={"tree": "tree", "own": own}, out=tmp_path)
+    assert list(tmp_path.iterdir()) == []

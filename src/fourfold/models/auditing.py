@@ -18,7 +18,7 @@ from fourfold.tables.sources import ALWAYS_UNPACKED, HIGHEST_PACKING
 from fourfold.tally.arrays import Array
 
 #: Besides what skops itself accepts: plain data, NumPy arrays and scikit-learn's estimators.
-#: The two kinds of tree are safe only with the checks below; the others hold nothing but settings.
+#: The two kinds of tree are safe only with the checks below; the others hold no indices.
 TRUSTED_TYPES = (
     "numpy.dtype",
     "sklearn.calibration._CalibratedClassifier",
@@ -26,6 +26,8 @@ TRUSTED_TYPES = (
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
     "sklearn.model_selection._split.KFold",
     "sklearn.model_selection._split.StratifiedKFold",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
     "sklearn.tree._tree.Tree",
     "sklearn.utils._bunch.Bunch",
 )

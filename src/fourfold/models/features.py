@@ -45,6 +45,13 @@ def places(features: Sequence[Feature]) -> list[slice]:
     return [slice(end - feature.width, end) for feature, end in zip(features, ends, strict=True)]
 
 
+def is_plain(column: pl.Series) -> bool:
+    """False for lists, bytes and objects."""
+    kind = column.dtype
+    is_text = kind in (pl.String, pl.Categorical, pl.Enum)
+    return is_text or kind.is_numeric() or kind.is_temporal() or kind in (pl.Boolean, pl.Null)
+
+
 class Encoder:
     """Turns batch after batch into numbers. A row's numbers never depend on the other rows."""
 
@@ -72,7 +79,7 @@ class Encoder:
 
     def _parts(self, feature: Feature, column: pl.Series) -> list[pl.Series]:
         reader = self._readers[feature.name]
-        if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
+        if not is_plain(column):
             raise InputError(
                 f"Column {quoted(feature.name)} holds values of type {column.dtype.base_type()}, "
                 f"where the model expects a {feature.kind}. Convert it."

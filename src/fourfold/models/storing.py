@@ -14,6 +14,7 @@ import skops.io
 
 from fourfold.errors import InputError, quoted
 from fourfold.finding import Finding
+from fourfold.models.auditing import TRUSTED_TYPES
 from fourfold.models.features import Feature, Kind, places
 from fourfold.models.model import Model
 from fourfold.tables.failures import reason
@@ -44,6 +45,9 @@ def model_bytes(model: Model) -> bytes:
     }
     try:
         stored: bytes = skops.io.dumps(content, compression=ZIP_DEFLATED, compresslevel=1)
+        # skops writes a lambda or a local class without complaint, and then cannot read it.
+        if not set(types := skops.io.get_untrusted_types(data=stored)) <= set(TRUSTED_TYPES):
+            skops.io.loads(stored, trusted=types)
     except Exception as error:
         raise InputError(
             f"The model {quoted(model.name)} cannot be stored in a skops file ({reason(error)}). "

@@ -8,7 +8,7 @@ import polars as pl
 from fourfold.errors import InputError, listed, quoted
 from fourfold.finding import Finding
 from fourfold.models.dates import day_order_of
-from fourfold.models.features import Feature
+from fourfold.models.features import Feature, is_plain
 from fourfold.scan.spelling import text_of
 from fourfold.tables import Table
 from fourfold.tables.natural import with_natural_type
@@ -42,8 +42,8 @@ def select(table: Table, candidates: Sequence[str], *, is_guarded: bool) -> Sele
     cases = _cases(frame)
     for name in candidates:
         column = frame.get_column(name)
-        if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
-            left_out[name] = "no plain values"
+        if not is_plain(column) or (name.startswith("^") and name.endswith("$")):
+            left_out[name] = "a name like a pattern" if is_plain(column) else "no plain values"
             continue
         if column.dtype in (pl.Categorical, pl.Enum):
             typed, strays = column.cast(pl.String), list[str]()
@@ -84,8 +84,8 @@ def with_levels(features: Sequence[Feature], frame: pl.DataFrame) -> list[Featur
 
 def _cases(frame: pl.DataFrame) -> int:
     """A narrow table repeats rows by nature, so there every row counts."""
-    plain = pl.DataFrame([column for column in frame if column.dtype != pl.Object])
-    if frame.width <= 3:
+    plain = pl.DataFrame([column for column in frame if is_plain(column)])
+    if plain.width <= 3:
         return frame.height
     return max(plain.hash_rows().n_unique(), frame.height // 5)
 

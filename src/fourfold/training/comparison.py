@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
+from fourfold.caching import cached_property
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
 from fourfold.results.comparison import Comparison
@@ -76,12 +76,17 @@ class TrainedComparison(Comparison):
     def findings(self) -> list[Finding]:
         from fourfold.training.verdict import missed_limits
 
-        # That another goal would favour another model invites choosing by the test rows.
-        on_test = [f for f in super().findings if f.code != "goal-changes-winner"]
+        # That another goal would favour another model invites choosing by the test rows. What
+        # ails the models that were not chosen stays with them, in `self[name].findings`.
+        on_test = [
+            f
+            for f in super().findings
+            if f.code != "goal-changes-winner" and f.model in (None, self.best)
+        ]
         of_choice = [
             Finding(f.code, f.level, f"In cross-validation: {f.message}", f.model)
             for f in self.cross_validation.findings
-            if f.code.startswith(_ABOUT_THE_CUTOFF)
+            if f.code.startswith(_ABOUT_THE_CUTOFF) and f.model in (self.best, *self._ruled_out)
         ]
         return warnings_first([*on_test, *of_choice, *missed_limits(self)])
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from fourfold.errors import InputError, counted, quoted
 from fourfold.finding import Finding
+from fourfold.models.features import is_plain
 from fourfold.tally.arrays import Array
 from fourfold.training.copies import Repeats
 from fourfold.training.examples import Examples
@@ -83,7 +84,7 @@ def _copies_finding(copies: int, rows: int, tested: Array) -> Finding:
 def _groups(examples: Examples, name: str) -> Array:
     """A row without a group is a group of its own."""
     column = examples.frame.get_column(name)
-    if column.dtype.is_nested() or column.dtype == pl.Object:
+    if not is_plain(column):
         raise InputError(f"--group {quoted(name)} holds no plain values. Pass a column of IDs.")
     typed = examples.source.typed(column.to_frame()).to_series()
     ranks = (typed.fill_nan(None) if typed.dtype.is_float() else typed).rank("dense").to_numpy()

@@ -35,7 +35,7 @@ def why_no_feature(column: pl.Series, cases: int) -> str | None:
     is_text = column.dtype == pl.String
     if not (is_text or is_whole(present)):
         return None
-    if is_named_id(column.name) and (values >= cases or values > max(_FEW, cases / 20)):
+    if is_named_id(column.name) and (values >= cases or values > _FEW):
         return AN_ID
     if values <= _FEW:
         return AN_ID if is_text and values == len(column) else None

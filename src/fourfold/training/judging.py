@@ -89,6 +89,8 @@ class Judge:
             several = api.compare(table, truth=truth, score=scores, **options)
             return several.data, several.plan
         ((name, score),) = scores.items()
+        gates = [gate.removeprefix(f"{name}:") for gate in options.get("require", ())]
+        options = {**options, "require": gates}
         one = api.evaluate(table, truth=truth, score=score, **options)
         return replace(one.data, models={name: one.data.models[one.name]}), one.plan
 

@@ -78,7 +78,8 @@ class Splitter:
         random: np.random.Generator,
     ) -> Iterator[tuple[Array, Array]]:
         if times is None:
-            edges = [fold / self.folds for fold in range(1, min(self.folds, len(train)))]
+            count = min(self.folds, len(train) // 2)
+            edges = [fold / count for fold in range(1, count)]
             part = _dealt(codes[train], units[train], random, edges)
             yield from ((train[part != n], train[part == n]) for n in np.unique(part))
             return

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # A test AUC from here up whose interval still reaches 0.5 is short of rows, not of signal.
 _PROMISING = 0.65
+# The same for a table so small that both intervals do.
+_STRONG = 0.85
 
 
 def learned_nothing(cmp: TrainedComparison) -> bool:
@@ -25,7 +27,7 @@ def learned_nothing(cmp: TrainedComparison) -> bool:
     tested, validated = _auc(cmp[cmp.best]), _auc(cmp.cross_validation[cmp.best])
     if validated.low > 0.5:
         return tested.low <= 0.5 and tested.value < _PROMISING
-    return not tested.low > _PROMISING
+    return not (tested.low > _PROMISING or min(tested.value, validated.value) >= _STRONG)
 
 
 def verdict(cmp: TrainedComparison) -> str:
