@@ -4,7 +4,9 @@
 
 Each cell is how many times faster fourfold is. In brackets: the same against the fastest peer,
 where there is one. A mark means slower than scikit-learn, or from 1M rows under 8× it, or slower
-than the peer.
+than the peer. `evaluate` and `compare` give the same figures as all the calls before them,
+`compare` for two models and with its verdict. `to_dict` is every metric with its interval, against
+those same few calls without any.
 """
 
 import argparse
@@ -73,6 +75,7 @@ COLUMNS = (
     "brier",
     "evaluate",
     "compare",
+    "to_dict",
 )
 MOST_SCORES = 20_000_000
 
@@ -118,27 +121,33 @@ def races(variant, y, predicted, p):
         if "brier" in found:
             found["brier"]["peer"] = partial(rapidstats.metrics.brier_loss, y, p)
 
-    # All metrics with intervals, against scikit-learn's few without any.
     snippet = [runners[sk] for runners in found.values()]
+    average = "" if is_two else "_macro"
+    names = {"auc": f"roc_auc{average}", "ap": f"average_precision{average}", "f1": f"f1{average}"}
+    wanted = [names.get(column, column) for column in found if column != "matrix"]
 
     def theirs(models):
         answers = [call() for call in snippet * models]
         return answers[0]
 
-    def accuracy(result):
-        return result.to_dict()["models"][0]["metrics"]["accuracy"]["value"]
+    def same_figures(result):
+        values = [ev[name].value for ev in result.evaluations for name in wanted]
+        return values[0]
 
-    def twice(column):
-        return None if column is None else {"a": column, "b": column}
+    def evaluated():
+        return ff.evaluate(truth=y, predicted=predicted, score=p)
 
-    found["evaluate"] = {
-        ours: lambda: accuracy(ff.evaluate(truth=y, predicted=predicted, score=p)),
-        sk: partial(theirs, 1),
-    }
-    found["compare"] = {
-        ours: lambda: accuracy(ff.compare(truth=y, predicted=twice(predicted), score=twice(p))),
-        sk: partial(theirs, 2),
-    }
+    def compared():
+        labels, scores = (None if c is None else {"a": c, "b": c} for c in (predicted, p))
+        comparison = ff.compare(truth=y, predicted=labels, score=scores)
+        return comparison.verdict and same_figures(comparison)
+
+    def everything():
+        return evaluated().to_dict()["models"][0]["metrics"]["accuracy"]["value"]
+
+    found["evaluate"] = {ours: lambda: same_figures(evaluated()), sk: partial(theirs, 1)}
+    found["compare"] = {ours: compared, sk: partial(theirs, 2)}
+    found["to_dict"] = {ours: everything, sk: partial(theirs, 1)}
     return found
 
 
@@ -150,9 +159,9 @@ def cell(column, runners, rows, is_single):
         tolerance=1e-4 if is_single else 1e-9,
     )
     ratio, over_peer = times[sk] / times[ours], times.get("peer", np.nan) / times[ours]
-    is_scalar = column not in ("matrix", "evaluate", "compare") and rows >= 1_000_000
+    is_scalar = column in COLUMNS[:8] and column != "matrix" and rows >= 1_000_000
     is_short = ratio < (8 if is_scalar else 1) or (is_scalar and over_peer < 1)
-    peer = f" ({over_peer:.2g})" if "peer" in times else ""
+    peer = f" ({over_peer:.{0 if over_peer >= 10 else 1}f})" if "peer" in times else ""
     return f"{ratio:.{0 if ratio >= 10 else 1}f}{peer}{'!' if is_short else ''}"
 
 

@@ -248,6 +248,7 @@ GOOD = {"y": [1, 0, 1, 0], "p": [0.9, 0.2, 0.4, 0.6]}
         ({"truth": "p"}, "measurements"),
         ({"score": None, "predicted": "p"}, "pass the column to --score"),
         ({"score": None, "predicted": list("abab")}, "no label in common"),
+        ({"data": {"y": ["a", "y"], "p": ["a", "p"]}, "score": None, "predicted": "p"}, "header"),
         ({"score": None}, "Try:\n  fourfold evaluate DATA --truth y --score p"),
         ({"score": ["a", "b", "c", "d"]}, "row 1"),
         ({"truth": np.eye(4)}, "one label for each row"),

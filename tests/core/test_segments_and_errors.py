@@ -161,3 +161,15 @@ def test_disagreements():
     cmp = ff.compare(truth=[1, 0, 1], predicted={"a": [1, 0, 0], "b": [1, 1, 0], "c": [0, 0, 0]})
     assert cmp.disagreements("a", "b").rows() == [(2, "0", "0", "1")]
     assert cmp.disagreements("c")["row"].to_list() == [1]
+
+
+def test_names_that_look_like_patterns_and_pandas_own_types(tmp_path):
+    frame = (
+        table(3000).to_pandas().rename(columns={"y": "^y$", "p": "^p$", "kind": "^k.*$", "x": "*"})
+    )
+    frame["band"] = pd.cut(frame["age"], [0, 40, 99])
+    frame.to_csv(tmp_path / "t.csv", index=False, sep=";", decimal=",")
+    for source in (frame, tmp_path / "t.csv"):
+        ev = ff.evaluate(source, truth="^y$", score="^p$", by=["^k.*$", "*", "band"], segments=True)
+        assert ev.segments()["where"].gather([0, -1]).to_list() == ["^k.*$ = u", "band = (40, 99]"]
+        assert ev.errors().height == ((frame["^p$"] > 0.5) != frame["^y$"]).sum()

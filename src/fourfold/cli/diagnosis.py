@@ -48,8 +48,10 @@ class Diagnosis:
 
         actual, comma, predicted = (self.cell or "").partition(",")
         cell = (None, actual or None, predicted or None) if comma else (self.cell, None, None)
-        frame = row_tables.of_model(ev, row_tables.error_rows(ev, *cell), verbatim=True)
+        frame = row_tables.errors(ev, *cell, verbatim=True)
         inputs = ev.data.table.paths if ev.data.table else ()
         rows = write_table(frame, self.errors, inputs, for_spreadsheet=True)
         told = f"Wrote {counted(rows, 'row')} of {quoted(ev.name)} to {self.errors}."
+        if ev.data.origin and rows == row_tables.MOST_ERRORS:
+            told += " These are the most confident; there may be more."
         print(harmless(told), file=sys.stderr)

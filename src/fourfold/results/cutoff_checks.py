@@ -85,12 +85,13 @@ def _of_choice(choice: Choice) -> Iterator[Finding]:
         upcoming = round(choice.search.sweep.rows[:, choice.position :][:, :1].sum())
         room = rule.capacity.amount * (choice.search.all_rows if rule.capacity.is_share else 1)
         if upcoming > 1 and flagged < int(room + 1e-9):
+            level = "one step of the grid" if choice.card.tallies.error_bounds else "one score"
             yield Finding(
                 "top-splits-tie",
                 "note" if flagged else "warning",
                 f"--top {rule.capacity} flags {counted(flagged, 'row')}: "
                 f"the next {upcoming:,} share "
-                "one score, and not all of them fit.",
+                f"{level}, and not all of them fit.",
             )
     elif choice.flags_all or not flagged:
         yield Finding(

@@ -73,9 +73,9 @@ class Segment:
 
 
 def groups_of(ev: Evaluation, grouping: Grouping) -> list[Segment]:
-    levels, slots = grouping.levels, Slots.of(ev.card.tallies, ev.cutoff)
-    counts = slots.count([levels.codes], [levels.size])
-    is_weak = weak_groups(counts, slots.is_ranking, ev.card.settings.alpha)
+    levels = grouping.levels
+    counts, is_ranking = grouping.slot_counts(ev.card.tallies, ev.cutoff)
+    is_weak = weak_groups(counts, is_ranking, ev.card.settings.alpha)
     return [
         Segment(
             levels.where(level, level),

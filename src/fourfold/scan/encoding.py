@@ -209,6 +209,7 @@ def _from_pandas(column: Any, name: str) -> tuple[Array, list[Any]]:
 def _from_polars(column: pl.Series, name: str) -> tuple[Array, list[Any]]:
     import polars as pl
 
+    column = column.alias("labels")  # a name such as '^a$' would be read as a pattern
     if column.dtype.is_nested():
         raise _not_a_column(name)
     if isinstance(column.dtype, pl.Categorical | pl.Enum):

@@ -56,6 +56,11 @@ def check_labels(truth: Labels, predictions: Sequence[Labels], spelling: Spellin
             f"({counted(len(known), 'different value')} in {counted(rows, 'row')}). "
             "--truth takes each row's real class; a score goes to --score."
         )
+    if predictions and all(c.name in c.texts for c in (truth, *predictions)):
+        raise InputError(
+            f"The header comes again among the rows: {quoted(truth.name)} holds its own name, and "
+            "so do the predictions. Remove those lines, or pass the files separately with a glob."
+        )
     for column in predictions:
         keys = {spelling.key(text) for text in column.texts}
         strays = [number_in(text) for text in column.texts if spelling.key(text) not in known]

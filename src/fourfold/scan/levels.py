@@ -63,6 +63,7 @@ def levels_of(
     import polars as pl
 
     series = column if isinstance(column, pl.Series) else to_polars(name, column)
+    series = series.alias("values")  # a name such as '^a$' would be read as a pattern
     series = series if kept is None else series.gather(kept)
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary, pl.Time, pl.Duration):
         return None

@@ -18,7 +18,7 @@ from fourfold.tally.threads import spread
 
 SCORE_TYPES = ("probability", "logit", "margin", "confidence", "rank")
 
-_TOLERANCE = 1e-6
+TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def scale_of(scores: RawScores, declared: str | None) -> tuple[Scale, list[Findi
     if declared in ("logit", "margin", "rank"):
         return cast(Scale, declared), []
     low, high = scores.lowest, float(scores.values.max())
-    if low < -_TOLERANCE or high > 1 + _TOLERANCE:
+    if low < -TOLERANCE or high > 1 + TOLERANCE:
         problem = (
             f"{quoted(scores.name)} runs from {low:.7g} to {high:.7g}, so it is no probability"
         )
@@ -129,7 +129,7 @@ def in_class_order(scores: RawScores, model: Answers, classes: Classes, scale: S
             f"{listed(list(map(quoted, scores.labels)))}"
             ", which name a class twice or mean missing. Keep one column for each class."
         )
-    values = _log_odds(scores.values) if scale == "logit" else scores.values
+    values = log_odds(scores.values) if scale == "logit" else scores.values
     if codes == list(range(len(classes))):
         return values
     lacking = [quoted(name) for code, name in enumerate(classes.names) if code not in set(codes)]
@@ -144,7 +144,7 @@ def in_class_order(scores: RawScores, model: Answers, classes: Classes, scale: S
     return arranged
 
 
-def _log_odds(logits: Array) -> Array:
+def log_odds(logits: Array) -> Array:
     """Each class's logit against all others. Unlike a softmax, it never rounds to a tie at 1."""
     logits = np.nan_to_num(logits.astype(np.float64), posinf=1e300, neginf=-1e300)
     top = logits.argmax(axis=0), np.arange(logits.shape[1])

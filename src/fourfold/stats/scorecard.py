@@ -107,6 +107,12 @@ class Scorecard:
             return "scores: give --score"
         if metric.needs_many_classes and truth.classes < 3:
             return "more than two classes, and a score for each"
+        if (
+            metric.needs_many_classes
+            and metric.family == "ranking"
+            and not self.tallies.can_balance
+        ):
+            return "the class totals before the rows, which an Accumulator does not have"
         needs_probabilities = metric.family == "calibration" or (
             metric.family == "loss" and metric.function(truth.classes).needs_probabilities
         )

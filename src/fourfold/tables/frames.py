@@ -163,7 +163,7 @@ def to_polars(name: str, column: Any) -> pl.Series:
         series = pl.Series(name, column)
     except (ImportError, TypeError, ValueError, OverflowError, RuntimeError):
         series = None
-    if series is not None and series.dtype != pl.Object:
+    if series is not None and not isinstance(series.dtype, pl.Object | pl.BaseExtension):
         return series
     # Mixed types, or a pandas column that Polars can only take through pyarrow.
     cells = column.tolist() if hasattr(column, "tolist") else list(column)

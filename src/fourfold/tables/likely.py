@@ -73,7 +73,7 @@ def _classes(column: pl.Series) -> set[str]:
         column.dtype.is_integer() or column.dtype in (pl.String, pl.Categorical, pl.Enum, bool)
     ):
         return set()
-    values = column.drop_nulls().unique().cast(pl.String)
+    values = column.alias("values").drop_nulls().unique().cast(pl.String)
     named = _rank(column.name, TRUTH_WORDS + PREDICTION_WORDS)
     few = 2 <= len(values) <= min(MOST_CLASSES, max(2, len(column) // 2))
     return set(values) if named or (few and not _rank(column.name, SCORE_WORDS)) else set()

@@ -20,14 +20,15 @@ def with_natural_type(column: pl.Series, reader: NumberReader) -> pl.Series:
         return reader.read(column)
     if column.dtype != pl.String:
         return column
-    text = column.str.strip_chars()
+    # Series methods would read a name such as '^a$' as a pattern.
+    text = column.alias("text").str.strip_chars()
     present = text.set(reader.is_missing(text), None)
     if present.count():
         for attempt in (_as_numbers, _as_booleans, _as_dates):
             if (typed := attempt(present, reader)) is not None:
-                return typed
+                return typed.alias(column.name)
     # Among other text, 'NA' and 'None' are values like any other.
-    return text.set(text.is_in(["", *reader.missing]).fill_null(False), None)
+    return text.set(text.is_in(["", *reader.missing]).fill_null(False), None).alias(column.name)
 
 
 def _first(text: pl.Series) -> str:

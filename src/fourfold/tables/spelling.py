@@ -68,6 +68,9 @@ class NumberReader:
     def read(self, column: pl.Series, first_row: int = 1) -> pl.Series:
         import polars as pl
 
+        if column.name.startswith("^"):
+            # Series methods would read a name such as '^p$' as a pattern.
+            return self.read(column.alias(f" {column.name}"), first_row).alias(column.name)
         kind = column.dtype
         if kind == pl.Boolean:
             return column.cast(pl.Int8)

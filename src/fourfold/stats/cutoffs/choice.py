@@ -52,7 +52,7 @@ class Choice:
 
     @cached_property
     def card(self) -> Scorecard:
-        return self.unchosen.at(cutoff_at(self.search.sweep.scores, self.position))
+        return self.unchosen.at(self._cutoff(self.position))
 
     @cached_property
     def cross_fitted(self) -> Scorecard | None:
@@ -73,5 +73,7 @@ class Choice:
         split = worse.searchsorted(best)
         first = worse[split - 1] + 1 if split else 0
         last = worse[split] - 1 if split < len(worse) else len(merit) - 1
-        scores = self.search.sweep.scores
-        return cutoff_at(scores, int(last)), cutoff_at(scores, int(first))
+        return self._cutoff(int(last)), self._cutoff(int(first))
+
+    def _cutoff(self, position: int) -> float:
+        return cutoff_at(self.unchosen.tallies.scores_around(self.search.code, position), position)
