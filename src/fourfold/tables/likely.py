@@ -36,7 +36,9 @@ class Likely:
 def likely_columns(table: Table) -> Likely:
     rows = next(table.verbatim_batches(SAMPLE_ROWS))
     sample = table.typed(rows[:, :SAMPLE_COLUMNS])
-    classes = {column.name: found for column in sample if (found := _classes(column))}
+    classes = {
+        column.name: found for column in sample if (found := _classes(column.alias("values")))
+    }
     numeric = [column.name for column in sample if column.dtype.is_numeric()]
     patterns = {name: _pattern(found, numeric) for name, found in classes.items()}
     named_predicted = [name for name in classes if _rank(name, PREDICTION_WORDS)]
@@ -48,8 +50,15 @@ def likely_columns(table: Table) -> Likely:
     # Any 0/1 feature shares its values with a 0/1 truth, so there the name must speak.
     alike = [name for name in alike if not classes[name] <= {"0", "1", "true", "false"}]
     scores = sorted(
-        (name for name in numeric if name not in classes and _is_score(sample[name])),
-        key=lambda name: (not _is_probability(sample[name]), -_rank(name, SCORE_WORDS)),
+        (
+            name
+            for name in numeric
+            if name not in classes and _is_score(sample[name].alias("values"))
+        ),
+        key=lambda name: (
+            not _is_probability(sample[name].alias("values")),
+            -_rank(name, SCORE_WORDS),
+        ),
     )
     return Likely(truth, named_predicted + alike, scores, patterns[truth[0]] if truth else None)
 
@@ -73,7 +82,7 @@ def _classes(column: pl.Series) -> set[str]:
         column.dtype.is_integer() or column.dtype in (pl.String, pl.Categorical, pl.Enum, bool)
     ):
         return set()
-    values = column.alias("values").drop_nulls().unique().cast(pl.String)
+    values = column.drop_nulls().unique().cast(pl.String)
     named = _rank(column.name, TRUTH_WORDS + PREDICTION_WORDS)
     few = 2 <= len(values) <= min(MOST_CLASSES, max(2, len(column) // 2))
     return set(values) if named or (few and not _rank(column.name, SCORE_WORDS)) else set()
