@@ -3,7 +3,7 @@
 from cyclopts import App, Parameter
 
 #: Each command's module, what it does, and examples.
-_COMMANDS = {
+COMMANDS = {
     "evaluate": (
         "judging",
         "Judge one model from its predictions.",
@@ -58,7 +58,7 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 
-for place, (name, (module, summary, *examples)) in enumerate(_COMMANDS.items()):
+for place, (name, (module, summary, *examples)) in enumerate(COMMANDS.items()):
     app.command(
         f"fourfold.cli.{module}:{name}",
         name=name,

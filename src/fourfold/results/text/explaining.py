@@ -74,9 +74,8 @@ def worked_out(figures: Figures, asks: Sequence[Ask]) -> list[Block]:
         heading = f"With {quoted(figures.classes.names[code])} as positive"
         page.append(Grid(["", "", ""], rows, heading, "lrl"))
     for ask in asks:
-        steps = [f"= {step}" for step in working(figures, ask)]
-        lines = [(Words(title(ask, figures), "strong"), ask.metric.texts[0])]
-        page.append(Notices([*lines, *((Words(""), step) for step in steps)]))
+        heading = f"{title(ask, figures)}: {ask.metric.texts[0]}"
+        page.append(Grid(["", ""], [["=", step] for step in working(figures, ask)], heading, "ll"))
     return page
 
 
