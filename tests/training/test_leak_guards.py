@@ -40,9 +40,10 @@ def test_a_few_categories_repeat_by_nature(quick, found):
     assert run.comparison.rows == 180
 
 
-def test_many_categories_are_no_excuse_for_copies(quick, found):
-    bits = np.random.default_rng(0).integers(0, 2, (200, 17))
-    table = pl.DataFrame(np.tile(bits, (3, 1)), [*"abcdefghijklmnop", "y"])
+@pytest.mark.parametrize("width", [8, 16])
+def test_many_categories_are_no_excuse_for_copies(quick, found, width):
+    bits = np.random.default_rng(0).integers(0, 2, (200, width + 1))
+    table = pl.DataFrame(np.tile(bits, (3, 1)), [*"abcdefghijklmnop"[:width], "y"])
     assert found(quick(table), "duplicate-rows")
 
 
@@ -60,6 +61,7 @@ def test_many_categories_are_no_excuse_for_copies(quick, found):
             "free text",
         ),
         ("patient_id", np.arange(400) // 16, "an ID"),
+        ("price", [f"${n}.50" for n in range(400)], "no plain numbers or dates: '$0.50'"),
         ("country", ["NL"] * 400, "always the same"),
         ("salary", np.random.default_rng(0).choice(90_000, 400, replace=False), None),
         ("paid", np.arange(400) % 50, None),

@@ -70,12 +70,16 @@ def _numbered(matrix: Array, others: pl.DataFrame | None = None) -> Array:
 
 
 def _disagreement(pattern: Array, codes: Array) -> float:
-    """The chance that a repeated row differs in class from one of its look-alikes."""
+    """The chance that a repeated row differs in class from one of its look-alikes.
+
+    Only the smaller sets count: in a copied table, the larger ones are where originals coincide.
+    """
     _, cell, counts = np.unique(
         pattern * (int(codes.max()) + 1) + codes, return_inverse=True, return_counts=True
     )
-    alike, same = np.bincount(pattern)[pattern], counts[cell]
-    repeated = alike > 1
+    sizes = np.bincount(pattern)
+    alike, same = sizes[pattern], counts[cell]
+    repeated = (alike > 1) & (alike <= np.median(sizes[sizes > 1]))
     return float(((alike - same)[repeated] / (alike[repeated] - 1)).mean())
 
 

@@ -69,9 +69,9 @@ def hold_out(
 
 def _copies_finding(copies: int, rows: int, tested: Array) -> Finding:
     message = (
-        f"{copies:,} of {rows:,} rows {'are copies of others' if copies > 1 else 'is a copy'}. "
-        "A model that has seen a test row's copy only has to remember it, so copies stay on one "
-        "side of the split."
+        f"{copies:,} of {rows:,} rows {'are copies' if copies > 1 else 'is a copy'}, with another "
+        "row's features and class. A model that has seen a test row's copy only has to remember "
+        "it, so copies stay on one side of the split."
     )
     distinct = len(np.unique(tested))
     if distinct < (1 - _MANY_COPIES) * len(tested):

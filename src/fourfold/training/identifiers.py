@@ -4,10 +4,13 @@ import re
 
 import polars as pl
 
+from fourfold.errors import quoted
+
 AN_ID, LIKE_AN_ID, FREE_TEXT = NAMES_A_ROW = "an ID", "like an ID", "free text"
 
 _ID = re.compile(r"(^| )(id|uuid|guid)$|^id |^(index|row|row ?names|column 1|unnamed 0)$")
 _MAYBE_ID = re.compile(r"(^| )(no|nr|num|number|key|code)$")
+_AMOUNT_OR_DATE = r"^\s*-?\p{Sc}?\s*-?[\d.,]+\s*\p{Sc}?$|^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}($| )"
 #: With no more different values than this, only a name can give an ID away.
 _FEW = 20
 
@@ -40,6 +43,8 @@ def why_no_feature(column: pl.Series, cases: int) -> str | None:
     if values <= _FEW:
         return AN_ID if is_text and values == len(column) else None
     if is_text:
+        if values > cases / 2 and (odd := _unreadable(present)):
+            return f"no plain numbers or dates: {quoted(odd)}"
         words = present.head(2000).str.count_matches(r"\S+").to_numpy().mean()
         if words >= 3 and values > min(cases, len(present)) / 2:
             return FREE_TEXT
@@ -47,6 +52,16 @@ def why_no_feature(column: pl.Series, cases: int) -> str | None:
     if values > 0.9 * cases and _MAYBE_ID.search(_words(column.name)):
         return AN_ID
     return LIKE_AN_ID if values >= cases and _is_serial(present, values) else None
+
+
+def _unreadable(text: pl.Series) -> str | None:
+    """A cell that keeps a column of amounts or dates from being read, such as '$5.20'."""
+    if (
+        text.str.contains(_AMOUNT_OR_DATE) & ~text.str.contains(r"^0\d+$")
+    ).to_numpy().mean() < 0.95:
+        return None
+    odd = text.filter(text.cast(pl.Float64, strict=False).is_null())
+    return str(odd[0]) if len(odd) else None
 
 
 def is_whole(column: pl.Series) -> bool:
