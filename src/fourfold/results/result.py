@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fourfold.finding import Finding
@@ -14,6 +15,7 @@ from fourfold.results.plan import Plan
 from fourfold.scan.dataset import Dataset
 
 if TYPE_CHECKING:
+    from fourfold.report.charts.picture import Chart
     from fourfold.results.evaluation import Evaluation
 
 #: The version of the JSON shape. Keys are only ever added within a version.
@@ -102,6 +104,31 @@ class Result(ABC):
         from fourfold.report.markdown import as_markdown
 
         return as_markdown(self.blocks(all=all, explain=explain, gains=gains))
+
+    def save(self, path: str | Path, *, with_rows: bool = False) -> Path:
+        """Write the report: one offline HTML page. It holds data rows only with `with_rows`."""
+        from fourfold.results.publishing.page import save_page
+
+        return save_page(self, path, with_rows=with_rows)
+
+    def export(self, path: str | Path) -> Path:
+        """Write every table to a formatted Excel workbook."""
+        from fourfold.results.publishing.workbook import save_workbook
+
+        return save_workbook(self, path)
+
+    def plot(self, kind: str = "roc", *, label: Any = None) -> Chart:
+        """matrix, roc, pr, gain, lift, deciles, scores, calibration, tradeoff, cost, leaderboard
+        or importance. `label` picks one of several classes; `.save("roc.png")` writes the chart.
+        """
+        from fourfold.results.publishing.plots import plot
+
+        return plot(self, kind, label)
+
+    def _repr_html_(self) -> str:
+        from fourfold.results.publishing.plots import notebook_html
+
+        return notebook_html(self)
 
     def __repr__(self) -> str:
         return self.summary()

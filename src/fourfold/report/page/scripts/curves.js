@@ -1,0 +1,87 @@
+// Which rows each chart gets. A moved cutoff changes only the data set `point`.
+import { lowest } from "./aims.js";
+import { draw } from "./charts.js";
+import { countsAt, page, priced } from "./data.js";
+import { byId, reveal, write } from "./dom.js";
+import { state, viewOf } from "./state.js";
+
+const OF_SERIES = ["gain", "lift", "roc", "pr"];
+const OF_ONE = ["cost", "tradeoff", "deciles", "scores"];
+const NEAR_SHARE = 0.05;
+const costNote = byId("chart-cost").querySelector(".note");
+const COST_NOTE = costNote.textContent;
+
+const stopsOf = (track) => track.tp.map((_, step) => ({ ...countsAt(track, step), step }));
+
+/** The models on one class, or one model's classes. A series is a place in the spec's names. */
+function seriesOf({ model, view, code }) {
+  let lines = Object.entries(view.scores)
+    .slice(0, page.mostSeries)
+    .map(([own, track], at) => ({ series: page.models.length + Number(own), track, isChosen: !at }));
+  if (code !== null) {
+    const models = page.models.slice(0, page.mostSeries);
+    if (!models.includes(model)) models[models.length - 1] = model;
+    lines = models.map((each) => ({
+      series: page.models.indexOf(each),
+      track: viewOf(each, state.where)?.scores[code],
+      isChosen: each === model,
+    }));
+  }
+  return lines
+    .filter(({ track }) => track)
+    .flatMap(({ track, ...line }) => stopsOf(track).map((stop) => ({ ...stop, ...line, isOfModel: code !== null })));
+}
+
+/** The costs that the reader typed; else null for those of the result, or 1 for each mistake. */
+function pricesFor(track) {
+  const { aim } = state;
+  if (aim?.by !== "cost" && byId("by").value !== "cost") return track.cost ? null : { miss: 1, alarm: 1 };
+  const typed = aim?.by === "cost" ? aim : { miss: byId("miss").valueAsNumber || 0, alarm: byId("alarm").valueAsNumber || 0 };
+  const isAsGiven = typed.miss === page.costs?.miss && typed.alarm === page.costs?.alarm;
+  return isAsGiven || (!aim && track.cost) ? null : { miss: typed.miss, alarm: typed.alarm };
+}
+
+function nearlyCheapest(stops, nothing) {
+  const best = lowest(stops.map(({ cost }) => cost));
+  const isDear = ({ cost }) => cost > stops[best].cost + NEAR_SHARE * (nothing - stops[best].cost);
+  const after = stops.findIndex((stop, at) => at > best && isDear(stop));
+  return [stops.slice(0, best).findLastIndex(isDear) + 1, after < 0 ? stops.length - 1 : after - 1];
+}
+
+function drawCost({ ladder, track }, prices) {
+  const stops = stopsOf(track).map((stop) => (prices ? { ...stop, cost: priced(stop, prices) } : stop));
+  const nothing = Math.min(stops[0].cost, stops.at(-1).cost);
+  const isOwnBand = !prices && page.isCostGoal && ladder.nearBest;
+  const ends = isOwnBand ? ladder.nearBest : nearlyCheapest(stops, nothing);
+  const band = `The shaded cutoffs give at least ${100 - 100 * NEAR_SHARE}% of the best saving.`;
+  const costs = prices ? `A miss costs ${prices.miss} and a false alarm ${prices.alarm}; set your own above. ` : "";
+  write(costNote, isOwnBand ? COST_NOTE : costs + band);
+  draw("cost", { stops: stops.map((stop) => ({ ...stop, nothing })), band: ends.map((at) => stops[at]), nothing: [{ cost: nothing }] });
+}
+
+export function curves(scene) {
+  const { view, code, ladder, track } = scene;
+  const lines = track || code === null ? seriesOf(scene) : [];
+  const bins = track?.calibration ?? (code === null || page.classCount === 2 ? view.calibration : null) ?? [];
+  reveal(byId("choosing"), track);
+  for (const kind of [...OF_SERIES, ...OF_ONE]) {
+    const isShown = ["roc", "pr"].includes(kind) ? lines.length : track;
+    if (reveal(byId(`chart-${kind}`), isShown) && OF_SERIES.includes(kind)) draw(kind, { curves: lines, point: [] });
+  }
+  if (reveal(byId("chart-calibration"), bins.length)) draw("calibration", { bins });
+  reveal(byId("chart-roc").parentElement, lines.length || bins.length);
+  if (!track) return null;
+
+  const stops = stopsOf(track);
+  draw("tradeoff", { stops, band: (ladder.nearBest ?? []).map((at) => stops[at]) });
+  draw("deciles", { deciles: track.deciles });
+  draw("scores", { histogram: [track.histogram] });
+  let drawnPrices;
+  return ({ counts, cutoff }) => {
+    const prices = pricesFor(track);
+    if (JSON.stringify(prices) !== drawnPrices) drawCost(scene, prices);
+    drawnPrices = JSON.stringify(prices);
+    const point = counts ? [{ ...counts, cutoff, cost: prices ? priced(counts, prices) : counts.cost }] : [];
+    for (const kind of [...OF_SERIES, "cost", "tradeoff", "scores"]) draw(kind, { point });
+  };
+}

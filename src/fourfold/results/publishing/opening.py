@@ -1,0 +1,112 @@
+"""The top of the page, which no control changes: the answer, and what was checked."""
+
+import math
+
+from fourfold.errors import counted, quoted
+from fourfold.report.blocks import Notices
+from fourfold.report.wording import percent
+from fourfold.results.comparison import Comparison
+from fourfold.results.evaluation import Evaluation
+from fourfold.results.main_figures import plain_ask
+from fourfold.results.publishing.plain import Plain
+from fourfold.results.publishing.sources import data_name, without_folders
+from fourfold.results.result import Result
+from fourfold.results.text import parts
+from fourfold.results.text.headline import headline
+from fourfold.results.text.names import shown, shown_interval, title
+from fourfold.stats.asks import Ask
+from fourfold.stats.metrics import METRICS
+
+_BESIDE = 4
+
+
+def in_order(result: Result) -> list[Evaluation]:
+    return result.in_order if isinstance(result, Comparison) else list(result.evaluations)
+
+
+def opening(result: Result) -> Plain:
+    leader = in_order(result)[0]
+    sentences = headline(leader)
+    heading = f"How good is {quoted(leader.name)}?"
+    if leader.data.table is None:
+        heading = "How good is this classifier?"
+    if isinstance(result, Comparison):
+        heading = f"Which of these {len(result)} models should we use?"
+        sentences = [result.verdict, *sentences[bool(leader.choice) :][:2]]
+    truth = result.data.recipe.get("truth")
+    about = [data_name(result.data), truth and f"predicting {quoted(truth)}"]
+    return {
+        "heading": heading,
+        "about": [part for part in about if part],
+        "sentences": sentences,
+        "leader": leader.name if isinstance(result, Comparison) else "This model",
+        "beside": [_beside_nothing(leader, ask) for ask in _leading(leader)],
+        "nothing": _doing_nothing(leader),
+        "interval": parts.interval_header(result),
+        "facts": _facts(result, leader),
+        "notices": notices(result),
+    }
+
+
+def notices(result: Result) -> list[dict[str, str]]:
+    """Gates and findings, each with its tag."""
+    blocks = [*parts.gate_lines(result), *parts.notices(result, everything=False)]
+    return [
+        {"tag": tag.text.capitalize(), "text": without_folders(text, result.data)}
+        for block in blocks
+        if isinstance(block, Notices)
+        for tag, text in block.lines
+    ]
+
+
+def _leading(ev: Evaluation) -> list[Ask]:
+    names = ["cost", "accuracy"]
+    names += ["balanced_accuracy", "f1"] if ev.positive is None else ["recall", "precision"]
+    names += ["roc_auc", "balanced_accuracy", "average_precision", "ks"]
+    asks = [plain_ask(name, ev.card) for name in names if not ev.card.lacks(METRICS[name])]
+    goal = [] if ev.card.lacks(ev.plan.goal.metric) else [ev.plan.goal]
+    return list(dict.fromkeys([*goal, *asks]))[:_BESIDE]
+
+
+def _beside_nothing(ev: Evaluation, ask: Ask) -> Plain:
+    estimate, idle = ev.expected.estimate(ask), ev.card.idle_value(ask)
+    sizes = [0.0 if math.isnan(value) else value for value in (estimate.value, idle)]
+    longest = ask.metric.bounds[1] if math.isfinite(ask.metric.bounds[1]) else max(sizes)
+    return {
+        "title": title(ask, ev.figures),
+        "meaning": ask.metric.texts[0],
+        "isLowBetter": ask.sign < 0,
+        "value": shown(ask, estimate.value),
+        "interval": shown_interval(ask, estimate),
+        "idle": "–" if math.isnan(idle) else shown(ask, idle),
+        # A bar cannot show a negative figure, so then there is none.
+        "bars": [size / longest for size in sizes] if min(sizes) >= 0 and longest > 0 else [],
+    }
+
+
+def _doing_nothing(ev: Evaluation) -> str:
+    names, card = ev.classes, ev.card
+    text = f"Doing nothing is always answering {quoted(names[card.commonest])}"
+    if ev.data.truth.prices is not None:
+        cheapest = int(card.tallies.constant_costs().argmin())
+        text += "" if cheapest == card.commonest else f" (for cost, {quoted(names[cheapest])})"
+    expected = " Figures are those to expect on new rows." if ev.cross_fitted else ""
+    return f"{text}.{expected}"
+
+
+def _facts(result: Result, ev: Evaluation) -> list[tuple[str, str]]:
+    truth = result.data.truth
+    code = ev.card.commonest if truth.positive is None else truth.positive
+    share = percent(float(truth.support[code] / truth.support.sum()))
+    is_weighted = truth.weights is not None and not truth.weights.are_counts
+    facts = [("Rows, weighted" if is_weighted else "Rows", f"{result.rows:,}")]
+    if len(result.classes) != 2:
+        facts.append(("Classes", f"{len(result.classes):,}"))
+    facts.append(("Positive class", result.positive or "none"))
+    if truth.positive is None:
+        facts.append((f"Commonest class, {quoted(result.classes[code])}", share))
+    else:
+        facts.append(("Base rate", share))
+    warnings = sum(finding.level == "warning" for finding in result.findings)
+    left_out = counted(result.rows_left_out, "row") if result.rows_left_out else "none"
+    return [*facts, ("Left out", left_out), ("Warnings", str(warnings or "none"))]

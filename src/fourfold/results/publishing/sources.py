@@ -1,0 +1,42 @@
+"""The files that a result came from: never written over, and never shown with their folders."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path, PurePath
+from typing import Any
+
+from fourfold.scan.dataset import Dataset
+
+#: The keywords whose values are paths.
+PATH_KEYWORDS = ("model", "truth_file", "out")
+
+
+def input_files(data: Dataset) -> list[Path]:
+    named = [
+        path for keyword in ("model", "truth_file") for path in _paths(data.recipe.get(keyword))
+    ]
+    return [*(data.table.paths if data.table else ()), *named]
+
+
+def data_name(data: Dataset) -> str | None:
+    """The table's file, folder or pattern, without the folders above it."""
+    return PurePath(data.table.name).name if data.table and data.table.paths else None
+
+
+def without_folders(text: str, data: Dataset) -> str:
+    files = [
+        *input_files(data),
+        *([Path(data.table.name)] if data_name(data) and data.table else []),
+    ]
+    folders = {str(folder) for file in files for folder in (file.parent, file.absolute().parent)}
+    for folder in sorted(folders - {".", os.sep}, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w{re.escape(os.sep)}]){re.escape(folder + os.sep)}", "", text)
+    return text
+
+
+def _paths(given: Any) -> list[Path]:
+    if isinstance(given, Mapping):
+        given = list(given.values())
+    several = given if isinstance(given, list | tuple) else [given]
+    return [Path(each).expanduser() for each in several if isinstance(each, str | os.PathLike)]

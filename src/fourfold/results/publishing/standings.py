@@ -1,0 +1,74 @@
+"""The leaderboard and the columns that matter, as rows for a chart and a table."""
+
+from fourfold.report.wording import exact, p_value
+from fourfold.results.comparison import Comparison
+from fourfold.results.estimate import finite
+from fourfold.results.main_figures import main_asks
+from fourfold.results.publishing.plain import Plain
+from fourfold.results.result import Result
+from fourfold.results.text.names import shown, shown_interval, signed, title
+
+_TABLED = ("cost", "accuracy", "precision", "recall", "f1", "roc_auc", "balanced_accuracy")
+MOST_COLUMNS = 20
+
+
+def interval_bars(cmp: Comparison) -> list[Plain]:
+    goal, rows = cmp.plan.goal, []
+    for place, ev in enumerate(cmp.in_order):
+        estimate = ev.expected.estimate(goal)
+        rows.append(
+            {"place": place, "standing": cmp.standing(ev.name), "text": shown(goal, estimate.value)}
+            | {end: finite(getattr(estimate, end)) for end in ("value", "low", "high")}
+        )
+    return rows
+
+
+def leaderboard(cmp: Comparison) -> Plain:
+    goal, leader = cmp.plan.goal, cmp.in_order[0]
+    others = [ask for ask in main_asks(leader.card) if ask.metric.name in _TABLED and ask != goal]
+    others = sorted(others, key=lambda ask: _TABLED.index(ask.metric.name))[:4]
+    has_cutoffs = any(ev.cutoff is not None for ev in cmp.evaluations)
+    rows = []
+    for ev in cmp.in_order:
+        estimate, gap = ev.expected.estimate(goal), cmp.gap(ev.name, cmp.best or "")
+        cells = [shown(goal, estimate.value), shown_interval(goal, estimate)]
+        cells += [signed(goal, gap.difference), p_value(gap.p_adjusted)] if gap else ["", ""]
+        cells += ["–" if ev.cutoff is None else exact(ev.cutoff)] if has_cutoffs else []
+        cells += [
+            "–" if ev.card.lacks(ask.metric) else shown(ask, ev.expected.card.value(ask))
+            for ask in others
+        ]
+        rows.append({"name": ev.name, "standing": cmp.standing(ev.name), "cells": cells})
+
+    nothing = [shown(ask, leader.card.idle_value(ask)) for ask in (goal, *others)]
+    nothing = [text.replace("undefined", "–") for text in nothing]
+    titles = [title(ask, leader.figures) for ask in (goal, *others)]
+    cutoff = ["Cutoff"] if has_cutoffs else []
+    return {
+        "header": [titles[0], "Interval", "Gap", "p", *cutoff, *titles[1:]],
+        "rows": rows,
+        "nothing": [nothing[0], "", "", "", *[""] * has_cutoffs, *nothing[1:]],
+        "caption": _caption(cmp),
+    }
+
+
+def _caption(cmp: Comparison) -> str:
+    text = "A tied model cannot be told from the best on these rows."
+    if len(cmp.ranking) > 1 and (gap := cmp.gap(*cmp.ranking[:2])):
+        corrected = ", Holm-corrected" if len(cmp.ranking) > 2 else ""
+        text += (
+            f" Gap and p are against the best ({gap.method}{corrected}). The test compares the "
+            "models row by row, so a gap can be real even where the intervals overlap."
+        )
+    if any(ev.cross_fitted for ev in cmp.evaluations):
+        text += " Each model has its own cutoff, and its figures are those to expect on new rows."
+    return text
+
+
+def importance_bars(result: Result) -> list[Plain]:
+    reach = result.plan.wishes.settings.z
+    return [
+        {"place": place, "value": finite(loss)}
+        | {"low": finite(loss - reach * se), "high": finite(loss + reach * se)}
+        for place, (_, loss, se) in enumerate(result.importance[:MOST_COLUMNS])
+    ]

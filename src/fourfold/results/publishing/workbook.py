@@ -1,0 +1,150 @@
+"""The sheets of --export."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from fourfold.report.targets import WORKBOOK_ENDINGS, check_named
+from fourfold.report.wording import exact
+from fourfold.report.workbook import AS_IS, MOST_ROWS, SHARE, Region, Sheet, write_workbook
+from fourfold.results.comparison import Comparison
+from fourfold.results.evaluation import Evaluation
+from fourfold.results.main_figures import plain_ask
+from fourfold.results.publishing.classes import largest_classes, scored_classes
+from fourfold.results.publishing.opening import in_order, opening
+from fourfold.results.publishing.rows import answer_table
+from fourfold.results.publishing.sources import input_files
+from fourfold.results.result import Result
+from fourfold.stats.metrics import METRICS
+
+_MOST_IN_GRID = 200
+_MOST_CLASS_COLUMNS = 1000
+_MOST_GAINS = 50
+_SHARES = ("share", "response_rate", "cumulative_response_rate", "captured", "share_of_errors")
+_FORMATS = dict.fromkeys(_SHARES, SHARE) | dict.fromkeys(
+    ("cutoff", "lowest_score", "p", "p_adjusted"), AS_IS
+)
+
+
+def save_workbook(result: Result, path: str | Path) -> Path:
+    inputs = input_files(result.data)
+    check_named(path, "the workbook", WORKBOOK_ENDINGS, inputs)
+    models = in_order(result)
+    with_matrix = [ev for ev in models if ev.card.has_matrix]
+    sheets = [
+        Sheet("Summary", [_summary(result)], (24, 110)),
+        Sheet(
+            "Leaderboard", _regions(result.leaderboard()) if isinstance(result, Comparison) else []
+        ),
+        Sheet("Metrics", _by_model(models, _metrics), (20, 30, 12, 12, 12, 12, 12, 48, 40)),
+        Sheet("Matrices", [_matrix(ev) for ev in with_matrix]),
+        Sheet("Classes", _by_model(with_matrix, Evaluation.per_class), (20, 24)),
+        Sheet("Gains", _by_model(models, _gains), (20, 20)),
+        Sheet(
+            "Pairs", _regions(result.pairs()) if isinstance(result, Comparison) else [], (20, 20)
+        ),
+        Sheet(
+            "Segments", _by_model([ev for ev in models if ev.parts], Evaluation.segments), (20, 40)
+        ),
+        Sheet(
+            "Columns",
+            _regions(pl.DataFrame(result.importance, ["column", "loss", "se"], orient="row")),
+        ),
+        Sheet("Alteryx", [_alteryx(result)]),
+        Sheet("Predictions", _predictions(result), (10,)),
+    ]
+    return write_workbook(path, sheets, inputs)
+
+
+def _regions(frame: pl.DataFrame, title: str = "") -> list[Region]:
+    if len(frame) > MOST_ROWS:
+        title = f"The first {MOST_ROWS:,} of {len(frame):,} rows: a sheet holds no more."
+    rows = frame.head(MOST_ROWS).iter_rows()
+    return [Region(frame.columns, rows, title, _FORMATS)] if len(frame) else []
+
+
+def _by_model(
+    models: list[Evaluation], table: Callable[[Evaluation], pl.DataFrame]
+) -> list[Region]:
+    frames = [
+        f.select(pl.lit(ev.name).alias("model"), pl.all()) for ev in models if len(f := table(ev))
+    ]
+    return _regions(pl.concat(frames, how="diagonal_relaxed")) if frames else []
+
+
+def _summary(result: Result) -> Region:
+    top = opening(result)
+    rows = [("Answer", " ".join(top["sentences"])), *top["facts"]]
+    rows += [(notice["tag"], notice["text"]) for notice in top["notices"]]
+    if any(ev.cross_fitted for ev in result.evaluations):
+        caution = (
+            "These rows chose the cutoff, which flatters it. The columns that begin with "
+            "'expected', and the leaderboard, give what to expect on new rows."
+        )
+        rows.append(("Note", caution))
+    rows.append(("Note", "An empty cell is a figure that is undefined or does not apply."))
+    return Region([" ".join(top["about"][:1]) or "fourfold", top["heading"]], rows)
+
+
+def _metrics(ev: Evaluation) -> pl.DataFrame:
+    if ev.cross_fitted is None:
+        return ev.metrics()
+    expected = ev.cross_fitted.frame().select(
+        expected="value", expected_low="low", expected_high="high"
+    )
+    return ev.metrics().hstack(expected)
+
+
+def _matrix(ev: Evaluation) -> Region:
+    title = ev.name if ev.cutoff is None else f"{ev.name}: flagged above {exact(ev.cutoff)}"
+    if len(ev.classes) > _MOST_IN_GRID:
+        room = MOST_ROWS // len(ev.data.models) - 3
+        cells = ev.matrix.cells().sort("count", descending=True, maintain_order=True)
+        title += f" (the {room:,} largest cells)" if len(cells) > room else ""
+        return Region(cells.columns, cells.head(room).iter_rows(), title)
+    layout, counts = ev.matrix.layout, ev.matrix.view().values()
+    rows = [[name, *row, sum(row)] for name, row in zip(ev.classes, counts.tolist(), strict=True)]
+    rows.append(["Total", *counts.sum(axis=0).tolist(), counts.sum().item()])
+    header = [f"{layout.rows} \\ {layout.columns}", *ev.classes, "Total"]
+    return Region(header, rows, title, is_matrix=True)
+
+
+def _gains(ev: Evaluation) -> pl.DataFrame:
+    labels = [ev.classes[code] for code in scored_classes(ev, _MOST_GAINS)]
+    frames = [ev.gains(label=name).select(pl.lit(name).alias("class"), pl.all()) for name in labels]
+    return pl.concat(frames) if frames else pl.DataFrame()
+
+
+def _alteryx(result: Result) -> Region:
+    """As its Model Comparison tool has it, where a class's accuracy is that class's recall."""
+    codes, names = largest_classes(result.data, _MOST_CLASS_COLUMNS), result.classes
+
+    def row(ev: Evaluation) -> list[Any]:
+        card = ev.card
+        accuracy, f1, auc = (
+            None if card.lacks(METRICS[name]) else card.value(plain_ask(name, card))
+            for name in ("accuracy", "f1", "roc_auc")
+        )
+        recalls = [None] * len(codes)
+        if card.has_matrix:
+            recalls = card.counts.class_values(METRICS["recall"])[codes].tolist()
+        return [ev.name, accuracy, *recalls, f1, auc]
+
+    header = ["Model", "Accuracy", *(f"Accuracy_{names[code]}" for code in codes), "F1", "AUC"]
+    return Region(header, [row(ev) for ev in result.evaluations])
+
+
+def _predictions(result: Result) -> list[Region]:
+    """Only of fitted models: anyone else has the predictions already."""
+    if not result.data.fitted:
+        return []
+    tables = {ev.name: answer_table(ev) for ev in result.evaluations}
+    answers = [
+        table[column].alias(f"{name}_{column}")
+        for name, table in tables.items()
+        for column in ("predicted", "score")
+        if column in table
+    ]
+    return _regions(next(iter(tables.values())).select("row", "actual").hstack(answers))
