@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from fourfold.cli.flags import flag, group
+from fourfold.cli.outputs import tell
 from fourfold.errors import InputError, counted, quoted
 
 if TYPE_CHECKING:
@@ -42,7 +42,6 @@ class Diagnosis:
     def write_errors(self, ev: Evaluation) -> None:
         if self.errors is None:
             return
-        from fourfold.report.wording import harmless
         from fourfold.results import row_tables
         from fourfold.tables import write_table
 
@@ -51,7 +50,6 @@ class Diagnosis:
         frame = row_tables.errors(ev, *cell, verbatim=True)
         inputs = ev.data.table.paths if ev.data.table else ()
         rows = write_table(frame, self.errors, inputs, for_spreadsheet=True)
-        told = f"Wrote {counted(rows, 'row')} of {quoted(ev.name)} to {self.errors}."
-        if ev.data.origin and rows == row_tables.MOST_ERRORS:
-            told += " These are the most confident; there may be more."
-        print(harmless(told), file=sys.stderr)
+        is_capped = ev.data.origin and rows == row_tables.MOST_ERRORS
+        more = " These are the most confident; there may be more." if is_capped else ""
+        tell(f"Wrote {counted(rows, 'row')} of {quoted(ev.name)} to {self.errors}.{more}")

@@ -68,6 +68,7 @@ def of_variance(
     settings: Settings,
     method: str,
     bias: float = 0.0,
+    has_small_errors: bool = False,
 ) -> Interval:
     """A score interval for any bounded figure: Wilson's, with the row count fitted to the variance.
 
@@ -81,7 +82,7 @@ def of_variance(
     level = share * (1 - share)
     per_row = variance / span**2 / level if level > 1e-14 else 0.0
     # Errors are counted at the assumed size, or once there are many smaller ones, at their own.
-    own = level / per_row if per_row > 1e-18 else 0.0
+    own = level / per_row if has_small_errors and per_row > 1e-18 else 0.0
     errors = max(level * worth, own * own / (own + _MANY_ERRORS))
     rows = (errors + _PRIOR_ERRORS) / (errors * per_row + _PRIOR_ERRORS / worth)
     low, high = wilson(centre, rows, settings.z)

@@ -62,10 +62,10 @@ class RankJudge:
         variance, worth, bias = (
             self._joined(ask) if ask.code is None else self._noise(metric, ask.code)
         )
-        assert metric.sampling is not None
-        return intervals.of_variance(
-            value, variance, worth, metric.bounds, self._settings, metric.sampling.method, bias
-        )
+        sampling, settings = metric.sampling, self._settings
+        assert sampling is not None
+        traits = sampling.method, bias, sampling.has_small_errors
+        return intervals.of_variance(value, variance, worth, metric.bounds, settings, *traits)
 
     def _for_each_class(self, work: Callable[[int], Result]) -> list[Result]:
         truth = self._tallies.truth

@@ -97,6 +97,7 @@ OF_AUC = Sampling(
     lambda ranking: 2 * _pair_worth(ranking),
     "DeLong variance, score interval",
     variance=delong_variance,
+    has_small_errors=True,
 )
 OF_KS = Sampling(
     _ks_influence, _pair_worth, "influence variance, score interval, less bias", bias=_ks_bias

@@ -39,6 +39,8 @@ class Sampling:
     method: str
     #: The exact variance, given the value; without it the influence on an outline serves.
     variance: Callable[[Staircase, float], float] | None = None
+    #: Whether a good model's shortfall is many slight errors, and not a few whole ones.
+    has_small_errors: bool = False
     #: How far it overshoots on average, given the value, the worth and the distinct scores.
     bias: Callable[[float, float, int], float] | None = None
 
