@@ -3,7 +3,8 @@
     python benchmarks/training.py [--train-rows 200000] [--score-rows 1000000] [--only score]
 
 Needs the `bench` extra. The two sides run one after the other, each in a process of its own. The
-exit status is 1 if a target is missed or the answers differ.
+exit status is 1 if a target is missed or the answers differ. The targets are for the default sizes:
+on a small table, cross-validation and start-up outweigh a single fit many times.
 """
 
 import argparse

@@ -19,8 +19,8 @@ from fourfold.tally.threads import thread_limit
 from fourfold.training.recipes import Recipe
 from fourfold.training.splitting import Split
 
-# Below this many values, threads spend their time waiting for each other.
-_WORTH_THREADS = 200_000
+# Below this many values, threads spend their time waiting for each other; a forest's less so.
+_WORTH_THREADS, _WORTH_FOREST_THREADS = 500_000, 50_000
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ class Fitter:
         return np.concatenate([held for _, held in self.split.folds])
 
     def fit(self, name: str, recipe: Recipe, advance: Callable[[], None]) -> Fitted:
-        threads = thread_limit() if self.matrix.size >= _WORTH_THREADS else 1
+        enough = _WORTH_FOREST_THREADS if recipe.kind == "forest" else _WORTH_THREADS
+        threads = thread_limit() if self.matrix.size >= enough else 1
         parts = []
         try:
             with ThreadpoolController().limit(limits=threads), warnings.catch_warnings():

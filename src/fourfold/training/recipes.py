@@ -25,7 +25,7 @@ from fourfold.training.columns import names_in
 
 #: A category with more levels becomes its classes' shares, and not a column for each level.
 _MOST_ONE_HOT = 20
-_MOST_ROWS_PER_TREE = 30_000
+_MOST_ROWS_PER_TREE = 20_000
 
 
 def _leaf(codes: Array, rows: float) -> int:
@@ -44,7 +44,7 @@ def _tree(codes: Array, seed: int) -> Any:
 def _forest(codes: Array, seed: int) -> Any:
     rows = len(codes)
     return RandomForestClassifier(
-        n_estimators=150 if rows < 20_000 else 100,
+        n_estimators=150 if rows < 5000 else 100,
         min_samples_leaf=_leaf(codes, min(5, rows**0.25 / 2)),
         max_samples=_MOST_ROWS_PER_TREE if rows > _MOST_ROWS_PER_TREE else None,
         random_state=seed,
@@ -59,8 +59,8 @@ def _boosted(codes: Array, seed: int) -> Any:
     rows = len(codes)
     # Early stopping would draw its own split, blind to copies, groups and time.
     return HistGradientBoostingClassifier(
-        learning_rate=0.05 if rows < 10_000 else 0.1,
-        max_leaf_nodes=int(np.clip(rows**0.5 / 6, 6, 31)),
+        learning_rate=0.05 if rows < 3000 else 0.1,
+        max_leaf_nodes=int(np.clip(rows / 300, 6, 31)),
         min_samples_leaf=_leaf(codes, min(20, rows / 15)),
         l2_regularization=1.0,
         early_stopping=False,
