@@ -1,7 +1,7 @@
 """What one model's cutoff costs and buys.
 
-`stops` holds the counts and costs by cutoff, `point` those of the chosen one, `band` the two ends of the
-near-best range, and `nothing` the cost of doing nothing.
+`stops` holds the counts and costs by cutoff, `point` those of the chosen one, `band` the two ends
+of the near-best range, and `nothing` the cost of doing nothing.
 """
 
 from fourfold.report.charts import style
@@ -60,7 +60,7 @@ def tradeoff(formulas: Formulas, is_rare: bool) -> Drawing:
         _marker(across),
         layer("point", DOT, *both, x=at("x", "flagged_share"), y=at("y", "value")),
     ]
-    note = "Flagging more rows finds more positives, and as a rule fewer of the flags are right."
+    note = "More flags find more, and fewer of them are right. A band marks near-best cutoffs."
     return drawing("The trade-off", note, layers, ["Positives found", "Flags that are right"])
 
 

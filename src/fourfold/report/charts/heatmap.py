@@ -1,4 +1,4 @@
-"""The confusion matrix as a heat map. `cells` has each one's count and share of its actual class."""
+"""The confusion matrix as a heat map, each cell shaded by its share of the actual class."""
 
 from collections.abc import Sequence
 
@@ -35,17 +35,26 @@ def matrix(names: Sequence[str]) -> Drawing:
     y = side("row", "down")
     is_numbered = classes <= MOST_NUMBERED
     gap = {"stroke": style.PAPER, "strokeWidth": 2, "cornerRadius": 4} if is_numbered else {}
-    # By the root, so that a small share of mistakes is still to be seen beside the diagonal.
-    shade = {"type": "sqrt", "domain": [0, 1], "range": [0.04, 0.6] if is_numbered else [0.1, 1]}
+
+    shade = {"domain": [0, 1], "range": [0.04, 0.6] if is_numbered else [0.05, 1]}
+    # Among many classes every mistake is a small share, so they are shaded against the worst one.
+    shading = [
+        *calculated(wrong="datum.row == datum.column ? 0 : datum.share"),
+        {"joinaggregate": [{"op": "max", "field": "wrong", "as": "worst"}]},
+        *calculated(
+            shade="sqrt(datum.share)" if is_numbered else "datum.wrong / datum.worst || datum.share"
+        ),
+    ]
     is_right = {"test": "datum.row == datum.column", "value": style.BLUE}
     cells = layer(
         "cells",
         {"type": "rect", **gap, "aria": False},
+        *shading,
         *calculated(is_class="names[datum.actual]", taken_for="names[datum.predicted]"),
         x=x,
         y=y,
         color={"condition": is_right, "value": style.ORANGE},
-        fillOpacity=number("share", scale=shade, legend=None),
+        fillOpacity=number("shade", scale=shade, legend=None),
         tooltip=[
             {"field": "is_class", "title": "Actual"},
             {"field": "taken_for", "title": "Predicted"},
@@ -57,6 +66,7 @@ def matrix(names: Sequence[str]) -> Drawing:
     text = {"type": "text", "color": style.INK, "fontSize": size, "limit": step}
     numbers = [layer("cells", text, x=x, y=y, text={"field": "text"})] if is_numbered else []
     note = "Blue is right and orange is wrong; the stronger, the more of the actual class."
+    note += "" if is_numbered else " Full orange is the worst mistake."
     side_length = step * classes
     return drawing(
         "Confusion matrix",

@@ -18,7 +18,7 @@ FLAGGED = "Share of rows flagged, highest scores first"
 def roc(formulas: Formulas, names: Sequence[str]) -> Drawing:
     x, y = share("fpr", "False positive rate"), share("recall", "Recall")
     note = "The nearer the top left corner, the better. The dashed line is guessing."
-    return drawing("ROC curve", note, [_diagonal(x, y), *_curves(formulas, x, y)], names)
+    return drawing("ROC curve", note, [_diagonal(x, y), *_curves(formulas, names, x, y)], names)
 
 
 def precision_recall(formulas: Formulas, names: Sequence[str]) -> Drawing:
@@ -31,7 +31,7 @@ def precision_recall(formulas: Formulas, names: Sequence[str]) -> Drawing:
         y=y,
     )
     # Steps, because a straight line between two points promises precision that no cutoff has.
-    curves = _curves(formulas, x, y, interpolate="step-before")
+    curves = _curves(formulas, names, x, y, interpolate="step-before")
     note = "How often a flag is right as more positives are found. Guessing stays at the base rate."
     return drawing("Precision and recall", note, [guessing, *curves], names)
 
@@ -41,7 +41,9 @@ def gain(formulas: Formulas, names: Sequence[str]) -> Drawing:
     note = (
         "How many of the positives the highest scores hold. The dashed line is picking at random."
     )
-    return drawing("Cumulative gain", note, [_diagonal(x, y), *_curves(formulas, x, y)], names)
+    return drawing(
+        "Cumulative gain", note, [_diagonal(x, y), *_curves(formulas, names, x, y)], names
+    )
 
 
 def lift(formulas: Formulas, names: Sequence[str]) -> Drawing:
@@ -49,7 +51,9 @@ def lift(formulas: Formulas, names: Sequence[str]) -> Drawing:
     y = number("lift", title="Lift", axis={"tickCount": 4, "labelExpr": "datum.label + '×'"})
     random = {"data": {"values": [{"lift": 1}]}, "mark": {"type": "rule", **REFERENCE}}
     note = "How many times more often a flagged row is positive than a row picked at random."
-    return drawing("Lift", note, [random | {"encoding": {"y": y}}, *_curves(formulas, x, y)], names)
+    return drawing(
+        "Lift", note, [random | {"encoding": {"y": y}}, *_curves(formulas, names, x, y)], names
+    )
 
 
 def calibration() -> Drawing:
@@ -75,14 +79,14 @@ def _diagonal(x: Spec, y: Spec) -> Spec:
     return {"data": {"values": ends}, "mark": mark, "encoding": {"x": x, "y": y}}
 
 
-def _curves(formulas: Formulas, x: Spec, y: Spec, **mark: str) -> list[Spec]:
+def _curves(formulas: Formulas, names: Sequence[str], x: Spec, y: Spec, **mark: str) -> list[Spec]:
     across, up = x["field"], y["field"]
     figures = [
         *calculated(**{across: formulas[across], up: formulas[up]}),
         {"filter": f"isFinite(datum.{across}) && isFinite(datum.{up})"},
     ]
-    legend = {"labelExpr": LABEL, "columns": {"expr": "max(2, floor(width / 120))"}}
-    series = {"field": "series", "type": "nominal", "legend": legend}
+    legend = {"labelExpr": LABEL, "columns": 3, "labelLimit": {"expr": "width / 3 - 24"}}
+    series = {"field": "series", "type": "nominal", "legend": legend if len(names) > 1 else None}
     line = layer(
         "curves",
         {

@@ -22,7 +22,7 @@ SERIES = [BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", MUTED]
 DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 4]]
 
 CONFIG: Spec = {
-    "font": "system-ui, 'Segoe UI', Helvetica, Arial, 'Liberation Sans', sans-serif",
+    "font": "'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans', sans-serif",
     "background": None,
     "padding": {"left": 2, "right": 8, "top": 8, "bottom": 2},
     "view": {"stroke": None},
@@ -45,7 +45,7 @@ CONFIG: Spec = {
         "labelColor": INK,
         "labelFontSize": 12,
         "labelLimit": 110,
-        "columnPadding": 14,
+        "columnPadding": 10,
         "symbolStrokeWidth": 2.5,
         "symbolSize": 220,
     },

@@ -6,8 +6,9 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.results.publishing.plain import Plain, plain
 from fourfold.scan.dataset import Dataset
 
+_EVERY_CELL_OF_A_TABLE = 144
 MOST_CLASSES = 120
-MOST_CELLS = 3000
+MOST_CELLS = MOST_CLASSES**2
 
 
 def largest_classes(data: Dataset, most: int = MOST_CLASSES) -> list[int]:
@@ -28,7 +29,7 @@ def scored_classes(ev: Evaluation, most: int) -> list[int]:
     return largest_classes(ev.data, most)
 
 
-def matrix_among(ev: Evaluation, codes: list[int]) -> Plain:
+def matrix_among(ev: Evaluation, codes: list[int], most: int = MOST_CELLS) -> Plain:
     """The largest cells, as `row × classes + column`, and each class's table against all others."""
     confusion = ev.card.counts.confusion
     place = np.full(confusion.classes, -1)
@@ -36,7 +37,9 @@ def matrix_among(ev: Evaluation, codes: list[int]) -> Plain:
     actual, predicted = place[confusion.actual], place[confusion.predicted]
     inside = np.flatnonzero((actual >= 0) & (predicted >= 0))
     first = np.where(actual == predicted, np.inf, confusion.mass)[inside]
-    kept = np.sort(inside[np.argsort(-first, kind="stable")[:MOST_CELLS]])
+    # Equal cells stay or go together, or the first classes would look worse than the last.
+    most = max(most, len(codes), _EVERY_CELL_OF_A_TABLE)
+    kept = inside if len(inside) <= most else inside[first > np.sort(first)[-most - 1]]
     tables = confusion.counts[np.array(codes)]
     return {
         "cells": plain(actual[kept] * len(codes) + predicted[kept]),

@@ -13,6 +13,7 @@ from fourfold.results.result import Result
 _ANSWERS = ("predicted", "score", "model")
 _READING = ("missing", "sheet", "encoding", "delimiter", "decimal", "trust_pickle")
 _ROWS = ("classes", "case", "score_type", "weight", "count", "prevalence", "truth_file", "on")
+_WITH_COMMAS = ("classes", "models", "features", "drop")
 _MOST_TYPED_CLASSES = 12
 
 
@@ -31,7 +32,7 @@ def reproducing(result: Result) -> dict[str, str]:
     if command != "train":
         words += [word for ev in models for word in _answers(ev, is_named=len(models) > 1)]
     own = ("command", "truth", *_ANSWERS)
-    words += _flags({name: value for name, value in data.recipe.items() if name not in own})
+    words += _flags({name: value for name, value in _options(result).items() if name not in own})
     words += [flag(name, name.upper()) for name in _handed_over(result)]
     words += [] if command == "train" else ["--report report.html"]
     note = "Run it in the folder that holds the files."
@@ -42,7 +43,7 @@ def reproducing(result: Result) -> dict[str, str]:
 
 def for_model(ev: Evaluation) -> dict[str, str | None]:
     """Their beginnings. The page adds the class, the cutoff and the limits."""
-    recipe = ev.data.recipe
+    recipe = _options(ev)
     if _as_counts(ev):
         return {"score": None, "gate": None, "labels": None}
     answers = _answers(ev, is_named=False)
@@ -56,6 +57,13 @@ def for_model(ev: Evaluation) -> dict[str, str | None]:
         # Left out once a cutoff takes the labels' place.
         "labels": answers[0] if scores and answers != scores else None,
     }
+
+
+def _options(result: Result) -> Mapping[str, Any]:
+    """Without a long list of classes, which only sets their order unless costs depend on it."""
+    recipe = result.data.recipe
+    is_idle = len(result.classes) > _MOST_TYPED_CLASSES and "cost" not in recipe
+    return {name: value for name, value in recipe.items() if not (is_idle and name == "classes")}
 
 
 def _truth(result: Result) -> str:
@@ -98,7 +106,7 @@ def _flags(recipe: Mapping[str, Any]) -> Iterator[str]:
             yield from [f"--{name.replace('_', '-')}"] if value else []
         elif isinstance(value, Mapping):
             yield flag(name, ",".join(f"{key}={each}" for key, each in value.items()))
-        elif name == "classes":
+        elif name in _WITH_COMMAS and isinstance(value, list | tuple):
             yield flag(name, ",".join(map(str, value)))
         else:
             for each in value if isinstance(value, list | tuple) else [value]:

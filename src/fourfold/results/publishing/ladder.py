@@ -7,6 +7,7 @@ import numpy as np
 from fourfold.stats.cutoffs.rule import cutoff_at
 from fourfold.tally.arrays import Array
 from fourfold.tally.sweep import Sweep, running
+from fourfold.tally.tallies import Tallies
 
 _ROUND_ROWS = np.outer(10 ** np.arange(9), np.arange(1, 10)).ravel()
 _MOST_PRUNINGS = 60
@@ -23,11 +24,12 @@ def rows_flagged(sweep: Sweep) -> Array:
     return running(sweep.rows.sum(axis=0))
 
 
-def ladder(sweep: Sweep, most: int, named: Sequence[float] = ()) -> list[float]:
+def ladder(tallies: Tallies, code: int, most: int, named: Sequence[float] = ()) -> list[float]:
     """About `most` falling cutoffs that flag different rows, or all where there are fewer.
 
     `named` cutoffs are kept as they are spelt; of two that flag the same rows, the first.
     """
+    sweep = tallies.sweep(code)
     if len(sweep.scores) < most:
         positions, spelt = sweep.landmarks(most), [*named]
     else:
@@ -37,8 +39,12 @@ def ladder(sweep: Sweep, most: int, named: Sequence[float] = ()) -> list[float]:
         spread = sweep.landmarks(max(2, most - grid - sum(map(len, asked))))
         positions = np.unique(np.concatenate([spread, *asked]))
         is_chance = sweep.scores[-1] >= 0 and sweep.scores[0] <= 1
-        spelt = [*named, *(shares.tolist() if is_chance else [0.0])]
-    cutoffs = np.array([*spelt, *(cutoff_at(sweep.scores, p) for p in positions.tolist())])
+        rounded = shares.tolist() if is_chance else [0.0]
+        # Scores that were counted on a grid have true counts only at its edges.
+        spelt = [*named, *([] if tallies.error_bounds else rounded)]
+    cutoffs = np.array(
+        [*spelt, *(cutoff_at(tallies.scores_around(code, p), p) for p in positions.tolist())]
+    )
     _, first = np.unique(positions_at(sweep, cutoffs), return_index=True)
     kept: list[float] = cutoffs[first].tolist()
     return kept

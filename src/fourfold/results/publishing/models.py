@@ -7,6 +7,7 @@ from itertools import zip_longest
 import numpy as np
 
 from fourfold.errors import counted
+from fourfold.report.charts.style import SERIES
 from fourfold.report.page.writing import compact_json
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.publishing import commands
@@ -18,7 +19,7 @@ from fourfold.results.publishing.views import view
 from fourfold.results.segments import Segment
 
 # In bytes. The chart library takes 0.9 MB of the page's 1.5, and its own code and text 0.15.
-_ROOM, _ROOM_FOR_STOPS = 420_000, 240_000
+_ROOM, _ROOM_FOR_STOPS, _ROOM_FOR_CELLS = 440_000, 240_000, 120_000
 _MOST_STOPS, _FEWEST_STOPS = 2001, 60
 _MOST_SEGMENT_VIEWS, _MOST_SEGMENTS = 48, 24
 _MOST_CURVES, _MOST_SCORED_CLASSES = 36, 12
@@ -93,6 +94,8 @@ def left_out(models: Sequence[Evaluation], shown: Sequence[Shown]) -> list[str]:
     if classes > 2 and 0 < curves < classes:
         largest = counted(curves, "largest class", "largest classes")
         notes.append(f"Curves and the cutoff control are there for the {largest}.")
+    if max(len(shown), curves) > len(SERIES) and curves:
+        notes.append(f"A chart draws {len(SERIES)} lines at most. Pick any other to see its own.")
     return notes
 
 
@@ -112,7 +115,16 @@ def _stops(ev: Evaluation, classes: list[list[int]], parts: list[list[Segment]])
         len(scored) * (30 + count + per_view * (1 + len(own)))
         for scored, own in zip(classes, parts, strict=True)
     )
-    return max(_FEWEST_STOPS, min(_MOST_STOPS, _ROOM_FOR_STOPS // max(1, per_stop)))
+    room = _ROOM_FOR_STOPS // (1 if truth.classes <= _MOST_SCORED_CLASSES else 2)
+    return max(_FEWEST_STOPS, min(_MOST_STOPS, room // max(1, per_stop)))
+
+
+def _cells(ev: Evaluation) -> int:
+    """As many cells for each model's matrix as there is room for."""
+    size = 6 + (
+        len(str(ev.rows // len(ev.classes) ** 2)) + 1 if ev.data.truth.weights is None else 10
+    )
+    return _ROOM_FOR_CELLS // (size * len(ev.data.models))
 
 
 def _entry(ev: Evaluation, codes: list[int], cutoffs: dict[int, list[float]]) -> Plain:
@@ -121,7 +133,7 @@ def _entry(ev: Evaluation, codes: list[int], cutoffs: dict[int, list[float]]) ->
         "isCrossFitted": ev.cross_fitted is not None,
         "wasSearched": bool(ev.plan.wishes.segments),
         "ladders": {codes.index(code): _ladder(ev, code, at) for code, at in cutoffs.items()},
-        "views": [view(ev, codes, cutoffs, is_brief=False)],
+        "views": [view(ev, codes, cutoffs, _cells(ev), is_brief=False)],
         "commands": commands.for_model(ev),
     }
 
@@ -133,7 +145,7 @@ def _ladder(ev: Evaluation, code: int, cutoffs: list[float]) -> Plain:
     def stops(own: Sequence[float]) -> list[int]:
         return sorted(positions.searchsorted(positions_at(sweep, own)).tolist())
 
-    is_complete = len(cutoffs) == len(sweep.scores) + 1
+    is_complete = len(cutoffs) == len(sweep.scores) + 1 and not ev.card.tallies.error_bounds
     return {
         "cutoffs": [in_full(cutoff) for cutoff in cutoffs],
         "rows": plain(rows_flagged(sweep)[positions]),
@@ -146,7 +158,7 @@ def _ladder(ev: Evaluation, code: int, cutoffs: list[float]) -> Plain:
 
 
 def _segment_view(part: Segment, codes: list[int], cutoffs: dict[int, list[float]]) -> Plain:
-    return view(part.evaluation, codes, cutoffs, is_brief=True) | {
+    return view(part.evaluation, codes, cutoffs, _cells(part.whole) // 4, is_brief=True) | {
         "where": part.where,
         "isWeak": bool(part.weak),
     }

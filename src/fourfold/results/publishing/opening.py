@@ -4,7 +4,7 @@ import math
 
 from fourfold.errors import counted, quoted
 from fourfold.report.blocks import Notices
-from fourfold.report.wording import percent
+from fourfold.report.wording import percent, shortened
 from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.main_figures import plain_ask
@@ -102,9 +102,9 @@ def _facts(result: Result, ev: Evaluation) -> list[tuple[str, str]]:
     facts = [("Rows, weighted" if is_weighted else "Rows", f"{result.rows:,}")]
     if len(result.classes) != 2:
         facts.append(("Classes", f"{len(result.classes):,}"))
-    facts.append(("Positive class", result.positive or "none"))
+    facts.append(("Positive class", shortened(result.positive or "none", 60)))
     if truth.positive is None:
-        facts.append((f"Commonest class, {quoted(result.classes[code])}", share))
+        facts.append(("Commonest class", f"{shortened(result.classes[code], 24)} ({share})"))
     else:
         facts.append(("Base rate", share))
     warnings = sum(finding.level == "warning" for finding in result.findings)

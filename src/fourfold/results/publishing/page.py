@@ -33,7 +33,9 @@ def save_page(result: Result, path: str | Path, *, with_rows: bool) -> Path:
         from fourfold.results.publishing.rows import attach_rows
 
         rows = attach_rows(shown, classes)
-    charts = drawings.of_scores(result, [*(model.ev.name for model in shown), *classes])
+    is_alone = len(shown) == 1 and truth.classes == 2 and truth.positive is not None
+    series = [] if is_alone else [*(model.ev.name for model in shown), *classes]
+    charts = drawings.of_scores(result, series)
     charts |= {"matrix": drawings.of_matrix(result, codes), **drawings.of_result(result)}
     text = opening(result) | {
         "leftOut": left_out(models, shown),
@@ -72,8 +74,9 @@ def _metrics(result: Result) -> list[Plain]:
             "expression": formulas.get(metric.name),
             "undefinedWhen": metric.undefined,
             "isPerClass": metric.is_per_class,
+            "isCost": metric.family == "cost",
             "style": "amount"
-            if metric.family == "cost"
+            if metric.name == "cost"
             else "percent"
             if metric.is_share
             else "number",

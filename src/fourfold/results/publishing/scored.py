@@ -17,7 +17,7 @@ _BARS = 40
 def cutoffs_of(ev: Evaluation, code: int, most: int) -> list[float]:
     """With the model's own cutoff, and the ends of its near-best band, among them."""
     own = [] if ev.cutoff is None else [ev.cutoff]
-    return ladder(ev.card.tallies.sweep(code), most, [*own, *(ev.near_best or ())])
+    return ladder(ev.card.tallies, code, most, [*own, *(ev.near_best or ())])
 
 
 def counts_by_cutoff(ev: Evaluation, code: int, cutoffs: Sequence[float]) -> Plain:

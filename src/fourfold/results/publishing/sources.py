@@ -9,12 +9,14 @@ from typing import Any
 from fourfold.scan.dataset import Dataset
 
 #: The keywords whose values are paths.
-PATH_KEYWORDS = ("model", "truth_file", "out")
+PATH_KEYWORDS = ("model", "truth_file", "test", "out")
 
 
 def input_files(data: Dataset) -> list[Path]:
     named = [
-        path for keyword in ("model", "truth_file") for path in _paths(data.recipe.get(keyword))
+        path
+        for keyword in ("model", "truth_file", "test")
+        for path in _paths(data.recipe.get(keyword))
     ]
     return [*(data.table.paths if data.table else ()), *named]
 

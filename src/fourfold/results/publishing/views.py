@@ -18,7 +18,12 @@ _FEW_CLASSES = 12
 
 
 def view(
-    ev: Evaluation, codes: list[int], cutoffs: Mapping[int, Sequence[float]], *, is_brief: bool
+    ev: Evaluation,
+    codes: list[int],
+    cutoffs: Mapping[int, Sequence[float]],
+    cells: int,
+    *,
+    is_brief: bool,
 ) -> Plain:
     """A class is known to the page by its place in `codes`. A brief view has the main figures."""
     card = ev.card
@@ -27,7 +32,7 @@ def view(
     has_cost = not card.lacks(METRICS["cost"])
     found = {
         "rows": ev.rows,
-        "matrix": matrix_among(ev, codes) if card.has_matrix else None,
+        "matrix": matrix_among(ev, codes, cells) if card.has_matrix else None,
         "cost": card.value(Ask(METRICS["cost"])) if has_cost else None,
         "figures": {ask.name: _figure(ev, ask) for ask in asks},
         "averages": [] if is_brief and is_binary else _averages(ev, is_brief),

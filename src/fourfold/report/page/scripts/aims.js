@@ -13,7 +13,11 @@ export function lowest(values) {
 
 function stopFor(aim, ladder, track) {
   const last = ladder.cutoffs.length - 1;
-  if (aim.by === "rows") return Math.max(0, ladder.rows.findLastIndex((n) => n <= aim.value));
+  if (aim.by === "rows")
+    return Math.max(
+      0,
+      ladder.rows.findLastIndex((n) => n <= aim.value),
+    );
   if (aim.by === "cost") return lowest(track.tp.map((_, at) => priced(countsAt(track, at), aim)));
   if (aim.by === "recall") {
     const wanted = (aim.value / 100) * track.positives * (1 - 1e-10);

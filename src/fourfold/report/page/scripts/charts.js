@@ -17,12 +17,22 @@ function keepFitted(chart) {
 
 async function embed(chart, spec, datasets) {
   chart.width = chart.holder.clientWidth || 480;
-  const fit = spec.width ? {} : { width: chart.width, autosize: { type: "fit-x", contains: "padding" } };
-  const filled = { ...spec, ...fit, config: page.chartConfig, datasets: { ...spec.datasets, ...datasets } };
+  const fit = spec.width
+    ? {}
+    : { width: chart.width, autosize: { type: "fit-x", contains: "padding" } };
+  const filled = {
+    ...spec,
+    ...fit,
+    config: page.chartConfig,
+    datasets: { ...spec.datasets, ...datasets },
+  };
   const place = chart.holder.appendChild(document.createElement("div"));
   const options = { mode: "vega-lite", renderer: "svg", actions: false, defaultStyle: false };
   chart.view = (await window.vegaEmbed(place, filled, options)).view;
-  chart.view.addEventListener("click", (_, item) => item?.datum?.count && chart.onClick?.(item.datum));
+  chart.view.addEventListener(
+    "click",
+    (_, item) => item?.datum?.count && chart.onClick?.(item.datum),
+  );
   if (!spec.width) keepFitted(chart);
 }
 

@@ -15,7 +15,11 @@ function heatMapCells({ cells, counts, tp, fp, fn, tn }) {
   const all = tp[0] + fp[0] + fn[0] + tn[0];
   return cells.map((cell, at) => {
     const [actual, predicted, count] = [Math.floor(cell / size), cell % size, counts[at]];
-    const totals = { actual: tp[actual] + fn[actual], predicted: tp[predicted] + fp[predicted], all };
+    const totals = {
+      actual: tp[actual] + fn[actual],
+      predicted: tp[predicted] + fp[predicted],
+      all,
+    };
     const [row, column] = state.layout === "actual" ? [actual, predicted] : [predicted, actual];
     const text = cellText(count, totals);
     return { row, column, actual, predicted, count, text, share: count / totals.actual };
@@ -35,13 +39,19 @@ function wholeMatrix({ matrix }) {
   }
   const sides = state.layout === "actual" ? ["Actual", "Predicted"] : ["Predicted", "Actual"];
   const onClick = page.rows && ((cell) => showCellRows(cell.actual, cell.predicted));
-  draw("matrix", { cells: heatMapCells(matrix), sides: [{ down: sides[0], across: sides[1] }] }, onClick);
+  draw(
+    "matrix",
+    { cells: heatMapCells(matrix), sides: [{ down: sides[0], across: sides[1] }] },
+    onClick,
+  );
 }
 
 function confusedRow({ actual, predicted, count, share }, at) {
   const codes = [actual, predicted].map((name) => page.classes.indexOf(name));
   const hasRows = page.rows && !codes.includes(-1);
-  const rows = hasRows ? link(`pair${at}`, amount(count), () => showCellRows(...codes)) : amount(count);
+  const rows = hasRows
+    ? link(`pair${at}`, amount(count), () => showCellRows(...codes))
+    : amount(count);
   return [named(actual, 28), named(predicted, 28), rows, percent(share)];
 }
 
@@ -61,7 +71,9 @@ function classRow(view, code) {
 export function manyClasses({ view }) {
   if (!reveal(byId("many-classes"), !isBinary && view.matrix)) return null;
   wholeMatrix(view);
-  const pairs = view.confused.length ? view.confused.map(confusedRow) : [["No mistakes", "", "", ""]];
+  const pairs = view.confused.length
+    ? view.confused.map(confusedRow)
+    : [["No mistakes", "", "", ""]];
   byId("confused").replaceChildren(table(["Actual", "Taken for", "Rows", "Of the class"], pairs));
 
   const codes = [...page.classes.keys()];
@@ -69,6 +81,11 @@ export function manyClasses({ view }) {
   const f1 = (code) => metricValue("f1", ownCounts(view, code)) || 0;
   if (isLong) codes.sort((a, b) => f1(a) - f1(b));
   const header = [isLong ? "Class, weakest first" : "Class", "Rows", "Precision", "Recall", "F1"];
-  byId("by-class").replaceChildren(table(header, codes.map((code) => classRow(view, code))));
+  byId("by-class").replaceChildren(
+    table(
+      header,
+      codes.map((code) => classRow(view, code)),
+    ),
+  );
   return null;
 }

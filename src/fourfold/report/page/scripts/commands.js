@@ -1,6 +1,6 @@
 // The commands that score and gate at the cutoff now chosen.
 import { metricValue, page } from "./data.js";
-import { byId, reveal, write } from "./dom.js";
+import { byId, element, reveal, write } from "./dom.js";
 import { sceneOf } from "./state.js";
 
 const requirement = (name, value) =>
@@ -8,7 +8,10 @@ const requirement = (name, value) =>
 
 function showCommand(id, words) {
   if (!reveal(byId(id), words[0])) return;
-  write(byId(id).querySelector("pre"), words.filter(Boolean).join(" "));
+  const [line, text] = [byId(id).querySelector("pre"), words.filter(Boolean).join(" ")];
+  // Each word is a box, so that a line never breaks inside a flag.
+  const boxes = text.split(/( )/).map((word) => (word === " " ? word : element("span", {}, word)));
+  if (line.textContent !== text || !line.children.length) line.replaceChildren(...boxes);
 }
 
 export function commands({ model }) {
@@ -21,12 +24,24 @@ export function commands({ model }) {
     const limits = counts
       ? ["recall", "precision"].map((name) => requirement(name, metricValue(name, counts)))
       : [whole.matrix && requirement("accuracy", 1 - whole.matrix.errors / whole.matrix.all)];
-    showCommand("score-command", [(at || (whole.matrix && !labels)) && score, positive, at, "--out scored.csv"]);
-    showCommand("gate-command", [limits.some(Boolean) && gate, at ? null : labels, positive, at, ...limits]);
+    showCommand("score-command", [
+      (at || (whole.matrix && score?.includes(" --model "))) && score,
+      positive,
+      at,
+      "--out scored.csv",
+    ]);
+    showCommand("gate-command", [
+      limits.some(Boolean) && gate,
+      at ? null : labels,
+      positive,
+      at,
+      ...limits,
+    ]);
   };
 }
 
 export function wireCopying() {
+  showCommand("reproduce-command", [byId("reproduce-command").querySelector("pre").textContent]);
   for (const button of document.querySelectorAll(".command button")) {
     button.addEventListener("click", async () => {
       const command = button.previousElementSibling;

@@ -78,7 +78,11 @@ function showCutoff(scene) {
   reveal(byId("value").parentElement, by !== "cost");
   for (const id of ["miss", "alarm"]) reveal(byId(id).parentElement, by === "cost");
   if (by !== "cost" && !isTyping) {
-    const values = { score: cutoff, rows: ladder.rows[stop], recall: Math.floor(recall * 1e3) / 10 };
+    const values = {
+      score: cutoff,
+      rows: ladder.rows[stop],
+      recall: Math.floor(recall * 1e3) / 10,
+    };
     const isAsked = state.aim?.by === by && by === "recall";
     const value = isAsked ? state.aim.value : values[by];
     byId("value").value = Number.isFinite(value) ? value : "";
@@ -113,6 +117,10 @@ export function controls({ model, view, code, ladder }) {
   byId("layout").value = state.layout;
   document.body.classList.toggle("uncut", !ladder);
   write(byId("control-note"), "");
+  const hasScores = Object.keys(model.ladders).length > 0;
+  const invitation = `Pick a class to see it against the rest${hasScores ? " and to set a cutoff" : ""}.`;
+  write(byId("invitation"), invitation);
+  reveal(byId("invitation"), code === null);
   if (!reveal(byId("cutoff"), ladder)) return null;
   byId("slider").max = ladder.cutoffs.length - 1;
   return showCutoff;

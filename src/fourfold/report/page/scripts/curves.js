@@ -17,7 +17,11 @@ const stopsOf = (track) => track.tp.map((_, step) => ({ ...countsAt(track, step)
 function seriesOf({ model, view, code }) {
   let lines = Object.entries(view.scores)
     .slice(0, page.mostSeries)
-    .map(([own, track], at) => ({ series: page.models.length + Number(own), track, isChosen: !at }));
+    .map(([own, track], at) => ({
+      series: page.models.length + Number(own),
+      track,
+      isChosen: !at,
+    }));
   if (code !== null) {
     const models = page.models.slice(0, page.mostSeries);
     if (!models.includes(model)) models[models.length - 1] = model;
@@ -29,14 +33,20 @@ function seriesOf({ model, view, code }) {
   }
   return lines
     .filter(({ track }) => track)
-    .flatMap(({ track, ...line }) => stopsOf(track).map((stop) => ({ ...stop, ...line, isOfModel: code !== null })));
+    .flatMap(({ track, ...line }) =>
+      stopsOf(track).map((stop) => ({ ...stop, ...line, isOfModel: code !== null })),
+    );
 }
 
 /** The costs that the reader typed; else null for those of the result, or 1 for each mistake. */
 function pricesFor(track) {
   const { aim } = state;
-  if (aim?.by !== "cost" && byId("by").value !== "cost") return track.cost ? null : { miss: 1, alarm: 1 };
-  const typed = aim?.by === "cost" ? aim : { miss: byId("miss").valueAsNumber || 0, alarm: byId("alarm").valueAsNumber || 0 };
+  if (aim?.by !== "cost" && byId("by").value !== "cost")
+    return track.cost ? null : { miss: 1, alarm: 1 };
+  const typed =
+    aim?.by === "cost"
+      ? aim
+      : { miss: byId("miss").valueAsNumber || 0, alarm: byId("alarm").valueAsNumber || 0 };
   const isAsGiven = typed.miss === page.costs?.miss && typed.alarm === page.costs?.alarm;
   return isAsGiven || (!aim && track.cost) ? null : { miss: typed.miss, alarm: typed.alarm };
 }
@@ -49,24 +59,34 @@ function nearlyCheapest(stops, nothing) {
 }
 
 function drawCost({ ladder, track }, prices) {
-  const stops = stopsOf(track).map((stop) => (prices ? { ...stop, cost: priced(stop, prices) } : stop));
+  const stops = stopsOf(track).map((stop) =>
+    prices ? { ...stop, cost: priced(stop, prices) } : stop,
+  );
   const nothing = Math.min(stops[0].cost, stops.at(-1).cost);
   const isOwnBand = !prices && page.isCostGoal && ladder.nearBest;
   const ends = isOwnBand ? ladder.nearBest : nearlyCheapest(stops, nothing);
   const band = `The shaded cutoffs give at least ${100 - 100 * NEAR_SHARE}% of the best saving.`;
-  const costs = prices ? `A miss costs ${prices.miss} and a false alarm ${prices.alarm}; set your own above. ` : "";
+  const costs = prices
+    ? `A miss costs ${prices.miss} and a false alarm ${prices.alarm}; set your own above. `
+    : "";
   write(costNote, isOwnBand ? COST_NOTE : costs + band);
-  draw("cost", { stops: stops.map((stop) => ({ ...stop, nothing })), band: ends.map((at) => stops[at]), nothing: [{ cost: nothing }] });
+  draw("cost", {
+    stops: stops.map((stop) => ({ ...stop, nothing })),
+    band: ends.map((at) => stops[at]),
+    nothing: [{ cost: nothing }],
+  });
 }
 
 export function curves(scene) {
   const { view, code, ladder, track } = scene;
   const lines = track || code === null ? seriesOf(scene) : [];
-  const bins = track?.calibration ?? (code === null || page.classCount === 2 ? view.calibration : null) ?? [];
+  const bins =
+    track?.calibration ?? (code === null || page.classCount === 2 ? view.calibration : null) ?? [];
   reveal(byId("choosing"), track);
   for (const kind of [...OF_SERIES, ...OF_ONE]) {
     const isShown = ["roc", "pr"].includes(kind) ? lines.length : track;
-    if (reveal(byId(`chart-${kind}`), isShown) && OF_SERIES.includes(kind)) draw(kind, { curves: lines, point: [] });
+    if (reveal(byId(`chart-${kind}`), isShown) && OF_SERIES.includes(kind))
+      draw(kind, { curves: lines, point: [] });
   }
   if (reveal(byId("chart-calibration"), bins.length)) draw("calibration", { bins });
   reveal(byId("chart-roc").parentElement, lines.length || bins.length);
@@ -81,7 +101,9 @@ export function curves(scene) {
     const prices = pricesFor(track);
     if (JSON.stringify(prices) !== drawnPrices) drawCost(scene, prices);
     drawnPrices = JSON.stringify(prices);
-    const point = counts ? [{ ...counts, cutoff, cost: prices ? priced(counts, prices) : counts.cost }] : [];
+    const point = counts
+      ? [{ ...counts, cutoff, cost: prices ? priced(counts, prices) : counts.cost }]
+      : [];
     for (const kind of [...OF_SERIES, "cost", "tradeoff", "scores"]) draw(kind, { point });
   };
 }

@@ -16,7 +16,9 @@ for (const ladder of page.models.flatMap((model) => Object.values(model.ladders)
 
 /** By the formula that the metric declares in Python. Undefined is NaN. */
 export function metricValue(name, counts) {
-  if (name === "cost") return counts.cost ?? Number.NaN;
+  const { tp, fp, fn, tn, cost } = counts;
+  if (name === "cost") return cost ?? Number.NaN;
+  if (name === "cost_per_row") return (cost ?? Number.NaN) / (tp + fp + fn + tn);
   const value = metricNamed.get(name).evaluate(counts, Math.sqrt, Math.max);
   return Number.isFinite(value) ? value : Number.NaN;
 }

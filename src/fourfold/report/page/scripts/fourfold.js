@@ -19,7 +19,8 @@ function inWords({ tp, fp, fn, tn }, label) {
 }
 
 function caution({ model, isMoved }) {
-  if (isMoved) return "A cutoff that is picked by looking at these rows does a little worse on new ones.";
+  if (isMoved)
+    return "A cutoff that is picked by looking at these rows does a little worse on new ones.";
   if (!model.isCrossFitted) return "";
   return "These rows chose the cutoff, so the counts flatter it. The answer above allows for that.";
 }
@@ -34,7 +35,11 @@ export function fourfold({ model, view, code, track }) {
   ];
   write(byId("fourfold-title"), subject.filter(Boolean).join(" · "));
   const { node, fill } = fourfoldGrid(code, { onCell: page.rows && isBinary && showCellRows });
-  const hint = element("p", { class: "note" }, "This score has no natural cutoff. Move the slider.");
+  const hint = element(
+    "p",
+    { class: "note" },
+    "This score has no natural cutoff. Move the slider.",
+  );
   byId("fourfold").replaceChildren(node, hint);
 
   const lines = [element("p"), element("p"), element("p"), element("p", { class: "note" })];
@@ -54,7 +59,9 @@ export function fourfold({ model, view, code, track }) {
     for (const part of [byId("in-words").parentElement, node]) reveal(part, counts);
     if (!counts) return;
     fill(counts);
-    for (const [at, text] of [...inWords(counts, label), caution(scene)].entries()) write(lines[at], text);
-    for (const [at, metric] of metrics.entries()) write(values[at], shown(metric, metricValue(metric.name, counts)));
+    for (const [at, text] of [...inWords(counts, label), caution(scene)].entries())
+      write(lines[at], text);
+    for (const [at, metric] of metrics.entries())
+      write(values[at], shown(metric, metricValue(metric.name, counts)));
   };
 }

@@ -66,7 +66,10 @@ export function grid(names, options) {
       for (const p of places) {
         const [cell, count] = [cells[a][p], counts[a][p]];
         const share = `${shareText(count, actual[a], 0)} of ${shortened(names[a], 12)}`;
-        write(cell.firstChild, cellText(count, { actual: actual[a], predicted: predicted[p], all }));
+        write(
+          cell.firstChild,
+          cellText(count, { actual: actual[a], predicted: predicted[p], all }),
+        );
         if (cell.children[2]) write(cell.children[2], state.shares ? amount(count) : share);
         cell.style.setProperty("--shade", Math.sqrt(count / (actual[a] || 1)).toFixed(2));
       }
@@ -92,6 +95,7 @@ export function fourfoldGrid(code, options) {
 export function denseCounts({ cells, counts }) {
   const size = page.classes.length;
   const dense = page.classes.map(() => new Array(size).fill(0));
-  for (const [at, cell] of cells.entries()) dense[Math.floor(cell / size)][cell % size] = counts[at];
+  for (const [at, cell] of cells.entries())
+    dense[Math.floor(cell / size)][cell % size] = counts[at];
   return dense;
 }

@@ -5,27 +5,41 @@ import { amount, quoted, shown } from "./wording.js";
 
 function filledIn(formula, { tp, fp, fn, tn }) {
   const known = { TP: tp, FP: fp, FN: fn, TN: tn, N: tp + fp + fn + tn };
-  const counted = formula.replace(/\b(TP|FP|FN|TN|N)\b/g, (symbol) => amount(known[symbol]).replaceAll(",", ""));
+  const counted = formula.replace(/\b(TP|FP|FN|TN|N)\b/g, (symbol) =>
+    amount(known[symbol]).replaceAll(",", ""),
+  );
   return counted.replaceAll("β", page.beta);
 }
 
 function metricRow(metric, { view, code, ladder, track }, header) {
   const isAllClasses = isBinary || code === null;
   const figure = (isAllClasses ? view.figures : view.byClass[code])[metric.name];
-  const isCounted = metric.name === "cost" ? isBinary && (track?.cost || figure) : metric.expression;
+  const isCounted = metric.isCost ? isBinary && (track?.cost || figure) : metric.expression;
   const isLive = code !== null && isCounted && (isBinary || metric.isPerClass);
   if (!isLive && (!figure || (code === null && metric.isPerClass))) return null;
 
   const own = ownCounts(view, code);
-  const [value, interval = "", idle = "", step = ""] = figure ?? [own ? shown(metric, metricValue(metric.name, own)) : "–"];
+  const [value, interval = "", idle = "", step = ""] = figure ?? [
+    own ? shown(metric, metricValue(metric.name, own)) : "–",
+  ];
   const formula = (code === null && metric.generalFormula) || metric.formula;
   const working = element("code", {}, isLive ? "" : step);
-  const cell = (at, attributes, ...content) => element("td", { "data-name": header[at], ...attributes }, ...content);
+  const cell = (at, attributes, ...content) =>
+    element("td", { "data-name": header[at], ...attributes }, ...content);
   const now = cell(2, { class: isLive ? "now" : "", "data-metric": metric.name }, value);
   const fixed = cell(ladder ? 3 : 2, {}, element("b", {}, value), element("small", {}, interval));
-  const name = [element("span", { title: `Misleads ${metric.misleads}` }, metric.title), element("small", {}, metric.meaning)];
+  const name = [
+    element("span", { title: `Misleads ${metric.misleads}` }, metric.title),
+    element("small", {}, metric.meaning),
+  ];
   const formulas = element("td", {}, element("code", {}, formula), working);
-  const cells = [name, formulas, ...(ladder ? [now] : []), fixed, cell(header.length - 1, {}, idle || "–")];
+  const cells = [
+    name,
+    formulas,
+    ...(ladder ? [now] : []),
+    fixed,
+    cell(header.length - 1, {}, idle || "–"),
+  ];
   function follow({ counts }) {
     const found = counts ? metricValue(metric.name, counts) : Number.NaN;
     const why = Number.isNaN(found) ? `, undefined: ${metric.undefinedWhen}` : "";
@@ -38,10 +52,13 @@ function metricRow(metric, { view, code, ladder, track }, header) {
 function metricsNote({ model, view, code, ladder }) {
   const notes = [];
   if (code !== null) {
-    notes.push(`For ${quoted(page.classes[code])}: TP is found, FN missed, FP a false alarm, TN rightly left, and N all rows.`);
+    notes.push(
+      `For ${quoted(page.classes[code])}: TP is found, FN missed, FP a false alarm, TN rightly left, and N all rows.`,
+    );
   }
   if (ladder) notes.push("Blue figures follow the cutoff; the others are the same at any.");
-  if (model.isCrossFitted && !view.where) notes.push("The recommended cutoff's figures are those to expect on new rows.");
+  if (model.isCrossFitted && !view.where)
+    notes.push("The recommended cutoff's figures are those to expect on new rows.");
   return [...notes, `Ranges are ${byId("metrics").dataset.interval}s.`].join(" ");
 }
 
@@ -50,7 +67,12 @@ export function metrics(scene) {
   const columns = ladder ? ["Your cutoff", "Recommended"] : ["Value"];
   const header = ["Metric", "Formula", ...columns, "Doing nothing"];
   const rows = page.metrics.map((metric) => metricRow(metric, scene, header)).filter(Boolean);
-  byId("metrics").replaceChildren(table(header, rows.map(({ cells }) => cells)));
+  byId("metrics").replaceChildren(
+    table(
+      header,
+      rows.map(({ cells }) => cells),
+    ),
+  );
   write(byId("metrics-note"), metricsNote(scene));
   reveal(byId("averages-card"), view.averages.length);
   byId("averages").replaceChildren(table(["Metric", "Macro", "Weighted", "Micro"], view.averages));

@@ -19,9 +19,15 @@ function aimInWords({ aim, code }) {
 
 function rival(model, code) {
   const view = viewOf(model, state.where);
-  const name = link(`model${page.models.indexOf(model)}`, named(model.name), () => change({ model }));
+  const name = link(`model${page.models.indexOf(model)}`, named(model.name), () =>
+    change({ model }),
+  );
   name.setAttribute("aria-current", model === state.model);
-  const caption = element("p", { class: "note" }, view ? "" : "This segment is not one of its own.");
+  const caption = element(
+    "p",
+    { class: "note" },
+    view ? "" : "This segment is not one of its own.",
+  );
   const box = element("div", { class: "scroll" }, name, caption);
   if (!view) return { box };
   const options = { isSmall: true };
@@ -53,7 +59,10 @@ export function rivals({ code }) {
   return () => {
     const isByCost = code !== null && state.aim?.by === "cost";
     const aim = isByCost ? "Each model at its own cheapest cutoff." : aimInWords(state);
-    write(byId("rivals-note"), isTooWide ? "Choose a class to compare the models on it." : aim + more);
+    write(
+      byId("rivals-note"),
+      isTooWide ? "Choose a class to compare the models on it." : aim + more,
+    );
     for (const { follow } of drawn) follow?.();
   };
 }

@@ -8,7 +8,12 @@ import { quoted } from "./wording.js";
 /** The view's rows with the class that each is given now, the most confident first. */
 function answered(view) {
   const { ladder, cutoff } = currentScene();
-  const picks = view.picks.map(([row, actual, predicted, score]) => ({ row, actual, predicted, score }));
+  const picks = view.picks.map(([row, actual, predicted, score]) => ({
+    row,
+    actual,
+    predicted,
+    score,
+  }));
   if (!isBinary || cutoff === null) return picks;
   for (const pick of picks) {
     const isFlagged = isAbove(Number(pick.score), cutoff, ladder);
