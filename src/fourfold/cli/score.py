@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from fourfold.cli.flags import Data, FileFlags, flag, group, keywords
 from fourfold.cli.judging import TrustPickle
+from fourfold.cli.outputs import tell
 from fourfold.errors import InputError, counted, quoted
 
 if TYPE_CHECKING:
@@ -65,11 +65,3 @@ def outcome(scoring: Scoring) -> str:
         return f"{text}."
     above = "" if scoring.cutoff is None else f" (score above {exact(scoring.cutoff)})"
     return f"{text}: {scoring.flagged:,} flagged as {quoted(scoring.positive)}{above}."
-
-
-def tell(*lines: str) -> None:
-    """On standard error, because standard output may hold rows or JSON."""
-    from fourfold.report.wording import harmless
-
-    sys.stdout.flush()
-    print(*map(harmless, lines), sep="\n", file=sys.stderr)

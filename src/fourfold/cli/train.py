@@ -15,7 +15,7 @@ from fourfold.cli.flags import (
     group,
     keywords,
 )
-from fourfold.cli.outputs import Outputs
+from fourfold.cli.outputs import Outputs, tell
 
 
 @group("Models and columns", 0)
@@ -62,7 +62,6 @@ def train(
     from shlex import quote
 
     from fourfold import training
-    from fourfold.cli.score import tell
     from fourfold.training.run import BEST, PREDICTIONS, REPORT
 
     diagnosis = diagnosis or Diagnosis()

@@ -44,7 +44,7 @@ def _tree(codes: Array, seed: int) -> Any:
 def _forest(codes: Array, seed: int) -> Any:
     rows = len(codes)
     return RandomForestClassifier(
-        n_estimators=150 if rows < 5000 else 100,
+        n_estimators=150 if rows < 5000 else 100 if rows < 50_000 else 70,
         min_samples_leaf=_leaf(codes, min(5, rows**0.25 / 2)),
         max_samples=_MOST_ROWS_PER_TREE if rows > _MOST_ROWS_PER_TREE else None,
         random_state=seed,
