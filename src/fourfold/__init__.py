@@ -7,6 +7,7 @@ from fourfold.errors import InputError
 from fourfold.finding import Finding
 
 if TYPE_CHECKING:
+    from fourfold.accumulator import Accumulator
     from fourfold.api import compare, evaluate, from_counts
     from fourfold.models.scoring import score
     from fourfold.results.comparison import Comparison
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from fourfold.training import train
 
 __all__ = [
+    "Accumulator",
     "Comparison",
     "Estimate",
     "Evaluation",
@@ -29,6 +31,7 @@ __all__ = [
 
 # Loaded on first use, so that `fourfold --help` waits for neither NumPy nor scikit-learn.
 _HOMES = {
+    "Accumulator": "accumulator",
     "Comparison": "results.comparison",
     "Estimate": "results.estimate",
     "Evaluation": "results.evaluation",

@@ -13,7 +13,8 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.results.plan import Plan
 from fourfold.scan.dataset import Dataset, scan
 from fourfold.scan.naming import answers_of_one, answers_of_several
-from fourfold.scan.request import Answers
+from fourfold.scan.request import Answers, Request
+from fourfold.scan.sizing import NeedsRows, engine_of
 from fourfold.scan.typed_matrix import as_counted_rows
 from fourfold.tables import Table, join_truth, open_table
 
@@ -41,7 +42,10 @@ def evaluate(
     if model is not None and (predicted is not None or score is not None):
         raise InputError("Give either --model or its --predicted and --score columns, not both.")
     columns = [] if model is not None else answers_of_one(predicted, score)
-    dataset = _dataset(data, truth, columns, model, given, is_one=True)
+    return evaluation_of(_dataset(data, truth, columns, model, given, is_one=True), given)
+
+
+def evaluation_of(dataset: Dataset, given: Given) -> Evaluation:
     evaluation = Evaluation(dataset, Plan.of(given.wishes, dataset), next(iter(dataset.models)))
     if evaluation.choice and (problem := unmet(evaluation.choice)):
         raise InputError(problem)
@@ -103,11 +107,12 @@ def from_counts(
 def _dataset(
     data: Any, truth: Any, columns: Sequence[Answers], fitted: Any, given: Given, *, is_one: bool
 ) -> Dataset:
-    table = None if data is None else open_table(data, given.reading)
+    table = None if data is None or _is_model_input(data, fitted) else open_data(data, given)
     if truth is None or not (columns or fitted is not None):
         raise _what_is_missing(table, truth, "evaluate" if is_one else "compare")
-    table, findings = _with_truth(table, truth, given)
     models = [replace(model, score_type=given.values.get("score_type")) for model in columns]
+    is_counted = _is_counted(given.request(table, truth, models), data, fitted, given)
+    table, findings = _with_truth(table, truth, given)
     if fitted is not None:
         from fourfold.models import answers_of_models
 
@@ -127,7 +132,8 @@ def _dataset(
         raise InputError(
             f"compare takes 2 to {MOST_MODELS} models, and got {len(models)}. {advice}"
         )
-    dataset = scan(given.request(table, truth, models))
+    request = given.request(table, truth, models)
+    dataset = _counted(request, data, given) if is_counted else scan(request)
     recipe = {
         "truth": truth if isinstance(truth, str) else None,
         "predicted": {m.name: m.predicted for m in columns if isinstance(m.predicted, str)},
@@ -136,7 +142,52 @@ def _dataset(
         **given.values,
     }
     recipe = {name: value for name, value in recipe.items() if is_typable(value)}
-    return replace(dataset, findings=(*findings, *dataset.findings), recipe=recipe)
+    findings += dataset.findings
+    return replace(dataset, findings=tuple(findings), recipe=recipe, is_fitted=fitted is not None)
+
+
+def open_data(data: Any, given: Given) -> Table:
+    """A frame of DuckDB or Spark stays there, and so do the files that they are asked to read."""
+    is_on_engine = given.sizing.names_engine or (
+        engine_of(data) and given.sizing.engine != "memory"
+    )
+    if is_on_engine and not isinstance(data, Table):
+        from fourfold.scan.scale.opening import open_on_engine
+
+        return open_on_engine(data, given.sizing, given.reading)
+    return open_table(data, given.reading)
+
+
+def _is_counted(request: Request, data: Any, fitted: Any, given: Given) -> bool:
+    """Whether the rows are counted and let go, and not held in memory."""
+    if not given.sizing.wants_counting(request, data):
+        return False
+    wanted = {"--model": fitted, "--truth-file": given.values.get("truth_file")}
+    wanted["--segments"] = given.wishes.segments or None
+    option = next((name for name, value in wanted.items() if value is not None), None)
+    if option is not None and not given.sizing.may_hold(request, data):
+        raise NeedsRows(option)
+    return option is None
+
+
+def _counted(request: Request, data: Any, given: Given) -> Dataset:
+    from fourfold.scan.scale.passes import scan_in_passes
+
+    try:
+        return scan_in_passes(request, given.needs)
+    except NeedsRows:
+        if not given.sizing.may_hold(request, data):
+            raise
+    return scan(request)
+
+
+def _is_model_input(data: Any, fitted: Any) -> bool:
+    """A matrix of features has no named columns, so it goes to the model alone."""
+    if fitted is None:
+        return False
+    from fourfold.models.predictor import is_matrix
+
+    return is_matrix(data)
 
 
 def _with_truth(

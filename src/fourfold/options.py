@@ -9,10 +9,12 @@ from fourfold.errors import InputError, quoted, suggestion
 from fourfold.results.matrix import Layout
 from fourfold.results.plan import Wishes
 from fourfold.scan.request import Answers, Request
+from fourfold.scan.sizing import Needs, Sizing
+from fourfold.stats.cutoffs.rule import parse_cutoff
 from fourfold.stats.settings import Settings
 from fourfold.tables import ReadOptions, Table
 
-Group = TypeVar("Group", Settings, Layout, ReadOptions, Wishes, Request)
+Group = TypeVar("Group", Settings, Layout, ReadOptions, Wishes, Request, Sizing)
 
 
 class Options(TypedDict, total=False):
@@ -55,6 +57,10 @@ class Options(TypedDict, total=False):
     truth_file: Any
     on: str | None
     trust_pickle: bool | None
+    # Many rows
+    engine: Literal["memory", "batches", "duckdb", "spark"] | None
+    master: str | None
+    max_memory: int | str | None
 
 
 _REPEATABLE = ("missing", "subject_to", "require")
@@ -87,6 +93,7 @@ class Given:
             )
 
         self.reading = self._group(ReadOptions)
+        self.sizing = self._group(Sizing)
         self.wishes = self._group(
             Wishes, settings=self._group(Settings), layout=self._group(Layout)
         )
@@ -96,6 +103,13 @@ class Given:
             part.name: self.values[part.name] for part in fields(kind) if part.name in self.values
         }
         return kind(**own | others)
+
+    @property
+    def needs(self) -> Needs:
+        settings = self.wishes.settings
+        return Needs(
+            parse_cutoff(self.wishes.cutoff), settings.bins, settings.top_k, self.sizing.limit
+        )
 
     def request(self, table: Table | None, truth: Any, models: Sequence[Answers]) -> Request:
         return self._group(

@@ -99,6 +99,17 @@ class FigureFlags:
     ] = None
 
 
+@group("Many rows", 9)
+@dataclass(kw_only=True)
+class ScaleFlags:
+    engine: Annotated[
+        Literal["memory", "batches", "duckdb", "spark"] | None,
+        flag("What counts the rows. By default, batches above 50 million.", "NAME"),
+    ] = None
+    master: Annotated[str | None, flag("The Spark cluster; else all local cores.", "URL")] = None
+    max_memory: Annotated[str | None, flag("Read in batches to stay under: 2GB.", "SIZE")] = None
+
+
 @group("Reading the file", 8)
 @dataclass(kw_only=True)
 class FileFlags:

@@ -12,6 +12,7 @@ from fourfold.cli.flags import (
     FileFlags,
     GoalFlags,
     RowFlags,
+    ScaleFlags,
     TruthColumn,
     flag,
     group,
@@ -51,10 +52,11 @@ def evaluate(
     outputs: Outputs | None = None,
     diagnosis: Diagnosis | None = None,
     reading: FileFlags | None = None,
+    scale: ScaleFlags | None = None,
 ) -> int:
     from fourfold import api
 
-    options = keywords(classes, rows, goal, figures, reading)
+    options = keywords(classes, rows, goal, figures, reading, scale)
     diagnosis = diagnosis or Diagnosis()
     options |= diagnosis.keywords
     options["trust_pickle"] = trust_pickle
@@ -87,19 +89,19 @@ def compare(
     outputs: Outputs | None = None,
     diagnosis: Diagnosis | None = None,
     reading: FileFlags | None = None,
+    scale: ScaleFlags | None = None,
 ) -> int:
     from pathlib import Path
 
     from fourfold import api
     from fourfold.options import Given
     from fourfold.scan.naming import own_name
-    from fourfold.tables import open_table
 
-    options = keywords(classes, rows, goal, rival, figures, reading)
+    options = keywords(classes, rows, goal, rival, figures, reading, scale)
     diagnosis = diagnosis or Diagnosis()
     options |= diagnosis.keywords
     options["trust_pickle"] = trust_pickle
-    table = open_table(data, Given(options).reading)
+    table = api.open_data(data, Given(options))
 
     def columns(given: list[str] | None) -> dict[str, str] | None:
         return _by_name(

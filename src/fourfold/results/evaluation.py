@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.errors import InputError, quoted
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
@@ -58,6 +58,16 @@ class Evaluation(Result):
     def cutoff(self) -> float | None:
         """A row is flagged when its score is above this. None where labels make the matrix."""
         return self.card.cutoff
+
+    @property
+    def error_bound(self) -> float:
+        """How far any ROC AUC can be from exact because scores were joined on a grid; else 0."""
+        return self.error_bounds.get("roc_auc", 0.0)
+
+    @property
+    def error_bounds(self) -> dict[str, float]:
+        """The same for each ranking metric. Empty where all are exact."""
+        return dict(self.card.tallies.error_bounds)
 
     @property
     def near_best(self) -> tuple[float, float] | None:
@@ -136,6 +146,7 @@ class Evaluation(Result):
     @cached_property
     def weak_segments(self) -> list[Segment]:
         """Found by searching the other columns, or those named in `segments=`."""
+        row_tables.check_held(self.data, "The search for weak segments")
         wanted = self.plan.wishes.segments
         return segments.search(self, None if isinstance(wanted, bool) else wanted)
 
@@ -156,7 +167,7 @@ class Evaluation(Result):
 
         `cell` is "fp" or "fn"; or filter by the `actual` class, the `predicted` one, or both.
         """
-        return row_tables.of_model(self, row_tables.error_rows(self, cell, actual, predicted))
+        return row_tables.errors(self, cell, actual, predicted)
 
     def row_table(self) -> pl.DataFrame:
         """Every row that was judged, with the model's answer."""
@@ -199,7 +210,10 @@ class Evaluation(Result):
             **(self.matrix.to_dict() if self.card.has_matrix else {"matrix": None}),
             "metrics": self.figures.to_dict(),
             "per_class": self.figures.per_class_dict(),
+            "error_bound": self.error_bound,
         }
+        if self.error_bounds:
+            entry["error_bounds"] = self.error_bounds
         if self.choice:
             entry["rows_flagged"] = self.choice.rows_flagged
         if self.cross_fitted and self.near_best:
@@ -207,6 +221,8 @@ class Evaluation(Result):
             entry["cross_fitted"] = self.cross_fitted.to_dict()
         asks = segments.listed_asks(self, self.parts)
         entry["segments"] = [part.to_dict(asks) for part in self.parts]
+        if self.groups and self.data.origin:
+            entry["error_bound_in_groups"] = max(p.evaluation.error_bound for p in self.parts)
         if self.groups:
             entry["by"] = {
                 column: {ask.name: Spread(ask, groups).to_dict() for ask in asks}

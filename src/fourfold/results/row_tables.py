@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from fourfold.errors import InputError, quoted
 from fourfold.scan.costs import CELLS
 from fourfold.scan.dataset import Dataset
+from fourfold.scan.sizing import NeedsRows
 from fourfold.tally.arrays import Array
 
 if TYPE_CHECKING:
@@ -18,14 +20,52 @@ if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation
 
 
+#: Of rows that were counted and let go, only this many errors are fetched.
+MOST_ERRORS = 100_000
+
+
+def check_held(data: Dataset, what: str = "Listing rows") -> None:
+    if data.origin is not None:
+        raise NeedsRows(what)
+
+
 def answers(ev: Evaluation) -> Array:
+    check_held(ev.data)
     _ = ev.matrix  # says why, where there is none
     return ev.card.tallies.predicted(ev.cutoff)
 
 
+def errors(
+    ev: Evaluation, cell: str | None, actual: Any, predicted: Any, *, verbatim: bool = False
+) -> pl.DataFrame:
+    is_counted = ev.data.origin is not None
+    if is_counted:
+        from fourfold.scan.scale.worst import worst_rows
+
+        _ = ev.matrix
+        wanted = _cell(ev.data, cell, actual, predicted)
+        fetched = worst_rows(ev.data, ev.name, ev.cutoff, wanted, MOST_ERRORS)
+        ev = type(ev)(fetched, replace(ev.plan, cutoff=ev.cutoff, rule=None), ev.name)
+    frame = of_model(ev, error_rows(ev, cell, actual, predicted), verbatim=verbatim)
+    # An engine's rows have no order, and so no numbers.
+    return frame.drop("row") if is_counted and ev.data.kept is None else frame
+
+
 def error_rows(ev: Evaluation, cell: str | None, actual: Any, predicted: Any) -> Array:
     """Most confident first. With both classes named, the rows of that cell even if it is right."""
-    truth, classes, called = ev.data.truth, ev.data.classes, answers(ev)
+    truth, called, wanted = ev.data.truth, answers(ev), _cell(ev.data, cell, actual, predicted)
+    chosen = called != truth.codes if None in wanted else np.ones(len(truth), bool)
+    for codes, code in zip((truth.codes, called), wanted, strict=True):
+        if code is not None:
+            chosen &= codes == code
+    rows = np.flatnonzero(chosen)
+    sureness = _sureness(ev, rows, called[rows])
+    return rows if sureness is None else rows[np.argsort(-sureness, kind="stable")]
+
+
+def _cell(data: Dataset, cell: str | None, actual: Any, predicted: Any) -> list[int | None]:
+    """The actual and the predicted class to list; None for any."""
+    truth, classes = data.truth, data.classes
     wanted = [None if c is None else classes.find(c, "the filter") for c in (actual, predicted)]
     if cell is not None:
         if str(cell).lower() not in CELLS or truth.positive is None or truth.classes != 2:
@@ -34,13 +74,7 @@ def error_rows(ev: Evaluation, cell: str | None, actual: Any, predicted: Any) ->
                 "is fp, fn, tp or tn; otherwise name the actual and the predicted class."
             )
         wanted = [truth.positive if is_so else 1 - truth.positive for is_so in CELLS[cell.lower()]]
-    chosen = called != truth.codes if None in wanted else np.ones(len(truth), bool)
-    for codes, code in zip((truth.codes, called), wanted, strict=True):
-        if code is not None:
-            chosen &= codes == code
-    rows = np.flatnonzero(chosen)
-    sureness = _sureness(ev, rows, called[rows])
-    return rows if sureness is None else rows[np.argsort(-sureness, kind="stable")]
+    return wanted
 
 
 def _scores(ev: Evaluation, rows: Array) -> Array | None:
@@ -65,6 +99,7 @@ def _sureness(ev: Evaluation, rows: Array, called: Array) -> Array | None:
 
 
 def of_model(ev: Evaluation, rows: Array, *, verbatim: bool = False) -> pl.DataFrame:
+    check_held(ev.data)
     own: dict[str, Any] = {}
     if ev.card.has_matrix:
         own["predicted"] = _labels(ev.data, answers(ev)[rows])

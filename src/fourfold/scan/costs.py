@@ -12,6 +12,7 @@ import numpy as np
 from fourfold.errors import InputError, quoted
 from fourfold.scan.classes import Classes
 from fourfold.scan.gathering import Numbers
+from fourfold.scan.request import Request
 from fourfold.scan.typed_matrix import read_matrix
 from fourfold.scan.weighting import refuse_row
 from fourfold.tally.arrays import Array
@@ -28,6 +29,10 @@ class Costs:
     #: A column's name or values.
     by_row: dict[str, Any] = field(default_factory=dict)
     matrix: Array | None = None
+
+    @classmethod
+    def of(cls, request: Request) -> "Costs | None":
+        return None if request.cost is None else cls.parse(request.cost, request.is_transposed)
 
     @classmethod
     def parse(cls, cost: Any, is_transposed: bool) -> "Costs":

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -26,6 +26,9 @@ from fourfold.tally.arrays import Array
 from fourfold.tally.rows import Truth
 from fourfold.tally.tallies import Tallies
 
+if TYPE_CHECKING:
+    from fourfold.scan.scale.origin import Origin
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -47,6 +50,10 @@ class Dataset:
     #: The columns that hold truth, predictions and weights; and the others, once searched.
     used_columns: tuple[str, ...] = ()
     searched: dict[tuple[str, ...] | None, list[Levels]] = field(default_factory=dict)
+    #: Whether the predictions were made here, by a fitted model.
+    is_fitted: bool = False
+    #: Set where the rows were counted and let go, so that entries are no rows of the table.
+    origin: "Origin | None" = None
 
     @property
     def positive(self) -> str | None:
@@ -65,18 +72,24 @@ class Dataset:
             kept=entries if self.kept is None else self.kept[entries],
             groupings=(),
             searched={},
+            origin=self.origin and self.origin.within(entries),
         )
 
 
 def scan(request: Request) -> Dataset:
-    costs = None if request.cost is None else Costs.parse(request.cost, request.is_transposed)
+    costs = Costs.of(request)
     numbers = {"weight": request.weight, "count": request.count, **(costs.by_row if costs else {})}
     columns = gather(request, {role: c for role, c in numbers.items() if c is not None})
     sieve = Sieve(
         columns, weights_of(columns.numbers.pop("weight", None), columns.numbers.pop("count", None))
     )
-    by_columns, used_columns = columns.by, tuple(columns.used)
     del columns  # frees the full columns as soon as rows are left out
+    return dataset_of(request, sieve, costs)
+
+
+def dataset_of(request: Request, sieve: Sieve, costs: Costs | None) -> Dataset:
+    """From columns that are already gathered, whose entries may each stand for many rows."""
+    by_columns, used_columns = sieve.columns.by, tuple(sieve.columns.used)
     sieve.drop_weightless()
     sieve.drop_missing(
         [(scores.name, scores.missing()) for scores in sieve.columns.scores.values()]

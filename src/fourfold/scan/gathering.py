@@ -1,6 +1,6 @@
 """Fetch every column that a request names, in one pass, as codes and as arrays of numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,9 +44,15 @@ def gather(request: Request, numbers: Mapping[str, Any]) -> Gathered:
 
     label_names = [column for column in label_columns if isinstance(column, str)]
     plain = [
-        c for c in given[len(label_columns) :] if isinstance(c, str) and not _is_pattern(c, table)
+        c for c in given[len(label_columns) :] if isinstance(c, str) and not is_pattern(c, table)
     ]
-    by_class = {m.name: _class_columns(m, request, [*label_names, *plain]) for m in models}
+
+    def labels_in(column: Any) -> list[str]:
+        cells = table.read([column])[0][column] if table and isinstance(column, str) else column
+        return Labels.of(encode(cells, _name(column, "truth", table))).texts
+
+    others = [*label_names, *plain]
+    by_class = {m.name: class_columns_of(m, request, others, labels_in) for m in models}
     wanted = [*plain, *(column for found in by_class.values() for column in found)]
     by_names = [column for column in request.by if isinstance(column, str)]
     read_labels, read_numbers = table.read([*label_names, *by_names], wanted) if table else ({}, {})
@@ -103,7 +109,7 @@ def _listed(known: Sequence[Any] | None, header: Any) -> list[Any] | None:
     return list(header)
 
 
-def _is_pattern(column: object, table: Table | None) -> bool:
+def is_pattern(column: object, table: Table | None) -> bool:
     return class_columns.is_pattern(column) and not (table and column in table.columns)
 
 
@@ -114,7 +120,12 @@ def _name(column: Any, role: str, table: Table | None) -> str:
     return own if isinstance(own, str) and own else role
 
 
-def _class_columns(model: Answers, request: Request, others: Sequence[str]) -> dict[str, str]:
+def class_columns_of(
+    model: Answers,
+    request: Request,
+    others: Sequence[str],
+    labels_in: Callable[[Any], Sequence[str]],
+) -> dict[str, str]:
     """The table's columns that hold this model's scores, each with its class."""
     table, score = request.table, model.score
     if table is None:
@@ -131,19 +142,15 @@ def _class_columns(model: Answers, request: Request, others: Sequence[str]) -> d
         if len(labels) != len(score):
             raise InputError(f"There are {len(score)} score columns but {len(labels)} classes.")
         return dict(zip(score, map(str, labels), strict=True))
-    if not _is_pattern(score, table):
+    if not is_pattern(score, table):
         return {}
 
     taken = [table.find(name) for name in others]
     if score.strip() != class_columns.PLACEHOLDER:
-        rivals = [other.score for other in request.models if _is_pattern(other.score, table)]
+        rivals = [other.score for other in request.models if is_pattern(other.score, table)]
         return class_columns.fitting(score, table, taken, rivals)
     sources = [c for c in (request.truth, model.predicted) if c is not None]
-    read, _ = table.read([c for c in sources if isinstance(c, str)])
-    columns = (
-        encode(read[c] if isinstance(c, str) else c, _name(c, "truth", table)) for c in sources
-    )
-    labels = [text for column in columns for text in Labels.of(column).texts]
+    labels = [text for column in sources for text in labels_in(column)]
     return class_columns.named_as_labels(table, taken, [*labels, *map(str, request.classes or ())])
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.errors import InputError, quoted
 from fourfold.scan.levels import Levels, levels_of
 from fourfold.tables import Table, likely_columns, open_table
 from fourfold.tally.arrays import Array
+from fourfold.tally.slots import Slots
+from fourfold.tally.tallies import Tallies
 from fourfold.tally.threads import spread
 
 MOST_GROUPS = 10_000
@@ -33,6 +35,12 @@ class Grouping:
                 "plain values. Pass a column such as a region or a fold, not an ID or free text."
             )
         return cls(levels)
+
+    def slot_counts(self, tallies: Tallies, cutoff: float | None) -> tuple[Array, bool]:
+        """Each level's histogram of how the model did, and whether that is by score."""
+        entries, codes = tallies.by_level(self.levels.column, self.levels.codes)
+        slots = Slots.of(entries, cutoff)
+        return slots.count([codes], [self.levels.size]), slots.is_ranking
 
     @cached_property
     def members(self) -> dict[int, Array]:

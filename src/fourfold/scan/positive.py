@@ -75,7 +75,7 @@ def _refuse_complement(request: Request, classes: Classes, column: str, positive
         if own == classes.column or named_class(own, classes) != positive:
             continue
         try:
-            _, pair = table.read(numbers=[column, own])
+            _, pair = next(table.batches(numbers=[column, own]))
         except InputError:
             continue  # a column of text is no complement
         sums = to_numbers(pair[column], column) + to_numbers(pair[own], own)

@@ -1,11 +1,12 @@
 """All tallies of one model, each made when it is first needed."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.tally.arrays import Array, blocks, in_precision_of
 from fourfold.tally.bins import Bins
 from fourfold.tally.confusion import Confusion
@@ -31,6 +32,9 @@ class Tallies:
     """A cutoff of None means the model's own labels, else its highest-scoring class, or where
     there are prices and probabilities, the class of least expected cost.
     """
+
+    #: False where classes cannot be given equal mass, as a one-against-one AUC needs.
+    can_balance = True
 
     def __init__(self, truth: Truth, prediction: Prediction) -> None:
         self.truth = truth
@@ -131,6 +135,19 @@ class Tallies:
             return Sweep.of(*self.contest(code), row_costs=(left, flagged))[0]
 
         return self._once(("sweep", code), make)
+
+    def scores_around(self, code: int, position: int) -> Array:
+        """The sweep's scores, such that a cutoff between the two at `position` splits no group."""
+        return self.sweep(code).scores
+
+    @property
+    def error_bounds(self) -> dict[str, float]:
+        """How far each ranking metric can be from exact. Empty where all are exact."""
+        return {}
+
+    def by_level(self, column: str, levels: Array) -> tuple["Tallies", Array]:
+        """Entries that show how the scores fall in each level of a column, and their levels."""
+        return self, levels
 
     def row_losses(self, loss: Loss, top_k: int) -> Array:
         truth, prediction = self.truth, self.prediction

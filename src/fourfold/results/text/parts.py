@@ -9,6 +9,7 @@ from fourfold.report.wording import amount, number, percent
 from fourfold.results import curves
 from fourfold.results.figures import Figures
 from fourfold.results.result import Result
+from fourfold.scan.sizing import rounded_up
 
 
 def what_was_checked(result: Result, *details: str) -> Words:
@@ -20,7 +21,21 @@ def what_was_checked(result: Result, *details: str) -> Words:
     parts.append(
         f"positive class {quoted(result.positive)}" if result.positive else "no positive class"
     )
-    return Words(" | ".join([*parts, *details]), "quiet")
+    return Words(" | ".join(filter(None, [*parts, *details, how_exact(result)])), "quiet")
+
+
+def how_exact(result: Result) -> str | None:
+    """For rows that were counted and let go."""
+    if result.data.origin is None:
+        return None
+    words = f"counted {result.data.origin.manner}"
+    if not any(ev.error_bounds for ev in result.evaluations):
+        return f"{words}, exactly"
+    bound = max(ev.error_bound for ev in result.evaluations)
+    words += f", ROC AUC within {rounded_up(bound)} of exact"
+    groups = [group for ev in result.evaluations for each in ev.groups.values() for group in each]
+    in_groups = max((group.evaluation.error_bound for group in groups), default=0)
+    return f"{words} ({rounded_up(in_groups)} in groups)" if in_groups > bound else words
 
 
 def interval_header(result: Result) -> str:
