@@ -19,8 +19,9 @@ from fourfold.tally.threads import thread_limit
 from fourfold.training.recipes import Recipe
 from fourfold.training.splitting import Split
 
-# Below this many values, threads spend their time waiting for each other; a forest's less so.
-_WORTH_THREADS, _WORTH_FOREST_THREADS = 500_000, 50_000
+# Below this many values, threads cost more than they save. Those of boosting and of linear algebra
+# spin while they wait for each other, which on a busy machine takes longer than the work.
+_WORTH_THREADS, _WORTH_SPINNING = 50_000, 10_000_000
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Fitter:
         return np.concatenate([held for _, held in self.split.folds])
 
     def fit(self, name: str, recipe: Recipe, advance: Callable[[], None]) -> Fitted:
-        enough = _WORTH_FOREST_THREADS if recipe.kind == "forest" else _WORTH_THREADS
+        enough = _WORTH_SPINNING if recipe.kind in ("boosted", "logistic") else _WORTH_THREADS
         threads = thread_limit() if self.matrix.size >= enough else 1
         parts = []
         try:
