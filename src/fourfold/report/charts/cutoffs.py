@@ -16,7 +16,7 @@ def cost(formulas: Formulas, is_rare: bool) -> Drawing:
     y["axis"]["labelExpr"] = "abs(datum.value) < 1000 ? format(datum.value, '~g') : datum.label"
     # Flagging every row can cost so much that the dip would be too flat to see.
     ceiling = "datum.nothing + 3 * max(datum.nothing - datum.least, abs(datum.nothing) / 3)"
-    in_view = [
+    in_view: list[Spec] = [
         {"joinaggregate": [{"op": "min", "field": "cost", "as": "least"}]},
         {"calculate": ceiling, "as": "ceiling"},
         {"calculate": "datum.ceiling > datum.least ? datum.ceiling : MAX_VALUE", "as": "ceiling"},

@@ -26,7 +26,14 @@ def matrix(names: Sequence[str]) -> Drawing:
             "type": "ordinal",
             "title": {"signal": f"data('sides')[0] ? data('sides')[0].{title} : ''"},
             "scale": {"domain": list(range(classes))},
-            "axis": {**labels, **grid, "labelLimit": 120, "labelOverlap": False, **axis},
+            "axis": {
+                **labels,
+                **grid,
+                "labelLimit": 120,
+                "labelOverlap": False,
+                "tickExtra": False,
+                **axis,
+            },
         }
 
     is_flat = max(map(len, names)) * 8 < step

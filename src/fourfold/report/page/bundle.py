@@ -20,7 +20,7 @@ def chart_library() -> str:
 
     import vl_convert
 
-    script = vl_convert.javascript_bundle()
+    script = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
     # A cache that cannot be written costs time, and nothing else.
     if cached:
         with suppress(InputError), whole_file(cached) as draft:

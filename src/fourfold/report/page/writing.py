@@ -14,7 +14,7 @@ from fourfold.report.page.bundle import chart_library
 from fourfold.report.page.templating import rendered
 from fourfold.tables.targets import whole_file
 
-_STYLES = ("theme", "layout", "controls", "matrix", "tables", "print")
+_STYLES = ("theme", "layout", "opening", "controls", "matrix", "tables", "print")
 _IMPORT = re.compile(r'^import [^;]* from "\./(\w+)\.js";\n', re.MULTILINE)
 
 

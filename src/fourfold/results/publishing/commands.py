@@ -36,7 +36,7 @@ def reproducing(result: Result) -> dict[str, str]:
     words += [flag(name, name.upper()) for name in _handed_over(result)]
     words += [] if command == "train" else ["--report report.html"]
     note = "Run it in the folder that holds the files."
-    if not data_name(data) or any("_COLUMN" in word for word in words):
+    if not data_name(data) or any("_COLUMN" in word or "MODEL_FILE" in word for word in words):
         note = "This page was made in Python. Words in capitals stand for your file and columns."
     return {"command": " ".join(words), "note": note}
 
@@ -82,6 +82,8 @@ def _handed_over(result: Result) -> list[str]:
 def _answers(ev: Evaluation, *, is_named: bool) -> list[str]:
     recipe, prediction = ev.data.recipe, ev.card.tallies.prediction
     found = {kind: own for kind in _ANSWERS if (own := _own(recipe.get(kind), kind, ev.name))}
+    if not found and ev.data.is_fitted:
+        found["model"] = "MODEL_FILE"
     if not found and prediction.labels is not None:
         found["predicted"] = "PREDICTED_COLUMN"
     if not {"score", "model"} & found.keys() and prediction.scores is not None:

@@ -69,4 +69,5 @@ def _cheapest(sweep: Sweep, most: int) -> Array:
         if bends.all():
             break
         corners = corners[np.r_[True, bends, True]]
-    return corners[np.linspace(0, len(corners) - 1, min(most, len(corners))).astype(int)]
+    kept: Array = corners[np.linspace(0, len(corners) - 1, min(most, len(corners))).astype(int)]
+    return kept

@@ -3,7 +3,7 @@
 import math
 
 from fourfold.errors import counted, quoted
-from fourfold.report.blocks import Notices
+from fourfold.report.blocks import Notices, Words
 from fourfold.report.wording import percent, shortened
 from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
@@ -51,6 +51,10 @@ def opening(result: Result) -> Plain:
 def notices(result: Result) -> list[dict[str, str]]:
     """Gates and findings, each with its tag."""
     blocks = [*parts.gate_lines(result), *parts.notices(result, everything=False)]
+    rough = parts.how_exact(result)
+    blocks += (
+        [Notices([(Words("Note"), f"{rough[0].upper()}{rough[1:].rstrip('.')}.")])] if rough else []
+    )
     return [
         {"tag": tag.text.capitalize(), "text": without_folders(text, result.data)}
         for block in blocks
@@ -85,11 +89,7 @@ def _beside_nothing(ev: Evaluation, ask: Ask) -> Plain:
 
 
 def _doing_nothing(ev: Evaluation) -> str:
-    names, card = ev.classes, ev.card
-    text = f"Doing nothing is always answering {quoted(names[card.commonest])}"
-    if ev.data.truth.prices is not None:
-        cheapest = int(card.tallies.constant_costs().argmin())
-        text += "" if cheapest == card.commonest else f" (for cost, {quoted(names[cheapest])})"
+    text = f"Doing nothing is always answering {quoted(ev.classes[ev.card.idle_class])}"
     expected = " Figures are those to expect on new rows." if ev.cross_fitted else ""
     return f"{text}.{expected}"
 

@@ -138,7 +138,7 @@ def _alteryx(result: Result) -> Region:
 
 def _predictions(result: Result) -> list[Region]:
     """Only of fitted models: anyone else has the predictions already."""
-    if "model" not in result.data.recipe or result.data.origin is not None:
+    if not result.data.is_fitted or result.data.origin is not None:
         return []
     tables = {ev.name: answer_table(ev) for ev in result.evaluations}
     answers = [

@@ -60,4 +60,6 @@ export function draw(kind, datasets, onClick) {
   });
 }
 
-export const chartsSettled = () => Promise.all([...drawn.values()].map(({ work }) => work));
+export async function chartsSettled() {
+  await Promise.all([...drawn.values()].map(({ work }) => work));
+}

@@ -35,7 +35,8 @@ export function amount(value) {
   if (Number.isNaN(value)) return "undefined";
   const size = Math.abs(value);
   if (size >= 100 || Math.abs(value - Math.round(value)) <= 1e-9 * size) return grouped(value);
-  return size >= 1 ? decimals(value, 1) : String(Number(value.toPrecision(2)));
+  if (size >= 1) return decimals(value, 1);
+  return String(Number(size < 1e-4 ? value.toPrecision(2) : decimals(value, 1 - Math.floor(Math.log10(size)))));
 }
 
 export const shown = (metric, value) => ({ percent, number, amount })[metric.style](value);
