@@ -238,8 +238,50 @@ def test_requirements_test_the_best_or_the_newcomers_or_the_named():
         ({"score": {"one": P}}, "2 to 50"),
         ({"score": dict.fromkeys(range(51), P)}, "2 to 50"),
         ({"no_worse_than": "sharp", "margin": -1}, "0 or more"),
+        ({"no_worse_than": "sharp", "margin": 2}, "for two points, 0.02"),
+        ({"margin": 0.1}, "--no-worse-than NAME too"),
     ],
 )
 def test_bad_comparisons(options, message):
     with pytest.raises(ff.InputError, match=message):
         ff.compare(**{"truth": Y, "score": SCORES} | options)
+
+
+@pytest.mark.parametrize("limit", [{"subject_to": "recall>=0.9"}, {"top": 20}], ids=str)
+def test_labels_that_break_a_limit_neither_win_nor_pass(limit):
+    cmp = ff.compare(
+        truth=Y,
+        score={"old": SCORES["dull"]},
+        predicted={"new": P > 0.5},
+        no_worse_than="old",
+        **limit,
+    )
+    assert (cmp.best, cmp.standing("new"), cmp.passed) == ("old", "ruled out", False)
+
+
+def test_good_figures_that_mean_nothing_pass_no_gate():
+    assert not ff.from_counts(tp=0, fp=0, fn=0, tn=500, require="balanced_accuracy>=0.9").passed
+    assert ff.from_counts(tp=0, fp=0, fn=0, tn=500, require="specificity>=0.9").passed
+    assert not ff.evaluate(truth=Y, score=1 - P, require="ks>=0.3").passed
+    cmp = ff.compare(truth=Y, score={"a": 1 - P, "b": SCORES["dull"]}, goal="ks", no_worse_than="b")
+    assert (cmp.best, cmp.passed) == ("b", False)
+
+
+@pytest.mark.parametrize(
+    ("options", "opening"),
+    [
+        ({"score": {"a": 1 - P, "b": 1 - SCORES["dull"]}}, "No model is clearly better"),
+        ({"score": {"a": P, "b": P * 0 + 0.9}, "goal": "recall"}, "The goal is won without skill"),
+        ({"predicted": {"a": P > 0.5, "b": Y}, "goal": "lr_plus"}, "'b' cannot be ranked"),
+    ],
+)
+def test_a_hollow_win_is_no_recommendation(options, opening):
+    verdict = ff.compare(truth=Y, **options).verdict
+    assert verdict.startswith(opening)
+    assert "Use" not in verdict
+
+
+def test_a_goal_that_doing_nothing_wins_outright_is_not_held_against_a_model():
+    assert ff.compare(truth=Y, score={"a": P, "b": P**0.3}, goal="ece").verdict.startswith(
+        "Use 'a'"
+    )

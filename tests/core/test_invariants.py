@@ -196,3 +196,11 @@ def test_results_survive_pickling():
     expected = ev.to_dict()
     assert pickle.loads(pickle.dumps(ev)).to_dict() == expected
     assert pickle.loads(pickle.dumps(ev["f1"])).low == close(ev["f1"].low)
+
+
+def test_a_perfect_table_is_exactly_perfect_and_one_class_is_never_certain():
+    for tp, tn in np.ndindex(9, 9):
+        assert ff.from_counts(tp=tp + 1, fp=0, fn=0, tn=tn + 1)["mcc"].value == 1
+    assert (
+        ff.evaluate(truth=[0, 0, 0, 0], score=[0.1, 0.9, 0.2, 0.8])["precision_weighted"].low < 0.9
+    )

@@ -286,3 +286,11 @@ def test_truth_from_another_table_is_joined_by_key():
     )
     assert np.asarray(ev.matrix).tolist() == [[1, 1], [1, 0]]
     assert (ev.rows_left_out, "unmatched-keys" in codes(ev)) == (1, True)
+
+
+@pytest.mark.parametrize("margins", [False, True])
+def test_a_crosstab_is_read_by_its_labels(margins):
+    table = pd.crosstab(pd.Series(list("aaabbc")), pd.Series(list("bbabbb")), margins=margins)
+    ev = ff.from_counts(table, classes=["c", "b", "a"])
+    assert np.asarray(ev.matrix).tolist() == [[0, 1, 0], [0, 2, 0], [0, 2, 1]]
+    assert ff.from_counts(table[["b", "a"]].iloc[:2]).matrix["a", "b"] == 2

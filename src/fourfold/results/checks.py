@@ -18,6 +18,7 @@ from fourfold.scan.dataset import Dataset
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
 from fourfold.tally.arrays import Array
+from fourfold.tally.rows import NATURAL_CUTOFF
 
 if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation
@@ -111,16 +112,17 @@ def _no_better(ev: Evaluation) -> Iterator[Finding]:
         cost = Ask(METRICS["cost"])
         own, idle = card.value(cost), card.idle_value(cost)
         if own >= idle - 1e-9 * abs(idle):
-            constant = _names(ev.data, [int(card.tallies.constant_costs().argmin())])
+            constant = _names(ev.data, [card.idle_class])
             message = f"It costs {amount(own)}; always answering {constant} costs {amount(idle)}."
     else:
         accuracy = Ask(METRICS["accuracy"])
         own, idle = card.value(accuracy), card.idle_value(accuracy)
         # A cutoff that the user set or asked for may give up accuracy on purpose.
-        is_deliberate = ev.plan.wishes.needs_cutoff and ev.cutoff is not None
-        is_deliberate = is_deliberate and ev.plan.goal != accuracy
+        natural = NATURAL_CUTOFF.get(card.tallies.prediction.scale)
+        is_set = ev.cutoff is not None and (ev.plan.wishes.needs_cutoff or ev.cutoff != natural)
+        is_deliberate = is_set and ev.plan.goal != accuracy
         if own <= idle + 1e-12 and not is_deliberate:
-            relation = "worse than" if own < idle - 1e-12 else "no better than"
+            relation = "no better than" if percent(own) == percent(idle) else "worse than"
             message = (
                 f"Its accuracy, {percent(own)}, is {relation} always answering "
                 f"{_names(ev.data, [card.commonest])} ({percent(idle)})."

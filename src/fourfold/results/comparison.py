@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from fourfold.caching import cached_property
@@ -12,11 +11,11 @@ from fourfold.errors import InputError, quoted
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
 from fourfold.results import checks, row_tables
-from fourfold.results.cutoff_checks import unmet
+from fourfold.results.cutoff_checks import broken_limit
 from fourfold.results.estimate import finite
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.figures import name_of
-from fourfold.results.gates import Gate, no_worse, required
+from fourfold.results.gates import Gate, hollow, no_worse, required
 from fourfold.results.main_figures import main_asks
 from fourfold.results.plan import Plan, unknown_model
 from fourfold.results.result import Result, warnings_first
@@ -40,16 +39,11 @@ class Comparison(Result):
         self._models = {name: Evaluation(data, plan, name) for name in data.models}
         for evaluation in self.evaluations:
             evaluation.figures.check(plan.goal)
-        problems = {ev.name: unmet(ev.choice) for ev in self.evaluations if ev.choice}
+        problems = {ev.name: broken_limit(ev) for ev in self.evaluations}
         self._ruled_out = {name for name, problem in problems.items() if problem}
         if len(self._ruled_out) == len(self._models):
             name, problem = next(iter(problems.items()))
             raise InputError(f"No model has a cutoff that will do. For {quoted(name)}: {problem}")
-        wishes = plan.wishes
-        if wishes.no_worse_than is not None and wishes.no_worse_than not in self._models:
-            raise unknown_model(wishes.no_worse_than, data)
-        if not (isinstance(wishes.margin, Real) and 0 <= wishes.margin < math.inf):
-            raise InputError(f"--margin is {wishes.margin}; give a number of 0 or more.")
 
     def __getitem__(self, name: str) -> Evaluation:
         if name not in self._models:
@@ -75,7 +69,9 @@ class Comparison(Result):
         merit = {
             ev.name: ask.sign * ev.expected.card.value(ask)
             for ev in self.evaluations
-            if ev.name not in self._ruled_out and not ev.card.lacks(ask.metric)
+            if ev.name not in self._ruled_out
+            and not ev.card.lacks(ask.metric)
+            and not (ask.metric.ignores_direction and hollow(ask, ev.figures))
         }
         defined = [name for name in merit if not math.isnan(merit[name])]
         return sorted(defined, key=lambda name: -float(f"{merit[name]:.13g}"))
@@ -171,7 +167,8 @@ class Comparison(Result):
 
     def standing(self, name: str) -> str:
         if name not in self.ranking:
-            return "ruled out" if name in self._ruled_out else "undefined"
+            is_undefined = math.isnan(self[name].expected.card.value(self.plan.goal))
+            return "undefined" if is_undefined and name not in self._ruled_out else "ruled out"
         return "best" if name == self.best else "tied" if name in self.tied else "behind"
 
     @cached_property
@@ -190,8 +187,17 @@ class Comparison(Result):
                 gates.append(required(requirement.condition, ev.expected, bool(ev.cross_fitted)))
         if other is not None:
             sign, goal = self.plan.goal.sign, self.goal
+            is_hollow = hollow(self.plan.goal, self[other].figures)
             gates += [
-                no_worse(n, other, self.gap(n, other), goal, sign, wishes.margin) for n in tested
+                no_worse(
+                    n,
+                    other,
+                    None if is_hollow else self.gap(n, other),
+                    goal,
+                    sign,
+                    self.plan.margin,
+                )
+                for n in tested
             ]
         return gates
 

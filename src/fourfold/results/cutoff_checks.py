@@ -9,8 +9,11 @@ import numpy as np
 
 from fourfold.errors import counted, listed, quoted
 from fourfold.finding import Finding
-from fourfold.report.wording import exact, number
+from fourfold.report.wording import exact, number, percent
+from fourfold.results.text.names import in_sentence
+from fourfold.stats.asks import Ask
 from fourfold.stats.cutoffs.choice import Choice
+from fourfold.stats.metrics import METRICS
 
 if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation
@@ -22,8 +25,10 @@ def of_cutoff(ev: Evaluation) -> Iterator[Finding]:
     tallies = ev.card.tallies
     has_labels = tallies.prediction.labels is not None
     if not tallies.prediction.has_one_score:
-        if ev.plan.rule or ev.plan.cutoff is not None:
-            message = "It has only labels, so its matrix follows no cutoff, limit or constraint."
+        if problem := broken_limit(ev):
+            yield Finding("constraint-not-met", "warning", problem)
+        elif ev.plan.rule or ev.plan.cutoff is not None:
+            message = "It has only labels, so it is judged as it is, with no cutoff of its own."
             yield Finding("labels-have-no-cutoff", "note", message)
         elif tallies.truth.prices and tallies.prediction.has_probabilities and not has_labels:
             message = "Each row gets the class of least expected cost, not the likeliest one."
@@ -31,7 +36,7 @@ def of_cutoff(ev: Evaluation) -> Iterator[Finding]:
         return
 
     if ev.choice:
-        yield from _of_choice(ev.choice)
+        yield from _of_choice(ev, ev.choice)
     elif ev.cutoff is not None and (rows := tallies.rows_scored(ev.cutoff)):
         yield Finding(
             "rows-on-cutoff",
@@ -55,6 +60,20 @@ def of_cutoff(ev: Evaluation) -> Iterator[Finding]:
             yield Finding("labels-use-other-cutoff", "note", f"{message} {implied}")
 
 
+def broken_limit(ev: Evaluation) -> str | None:
+    """Why a model does not keep to `--subject-to` or `--top`, if it does not."""
+    rule, card = ev.plan.rule, ev.card
+    if ev.choice or rule is None:
+        return unmet(ev.choice) if ev.choice else None
+    for limit in rule.constraints:
+        if limit.shortfall(value := card.value(limit.ask)):
+            return f"Its labels do not meet {limit.text}: {limit.ask.name} is {number(value)}."
+    share = card.value(Ask(METRICS["flagged_share"], code=ev.data.truth.positive))
+    if rule.capacity and share > rule.capacity.share_of(ev.rows) * (1 + 1e-12):
+        return f"Its labels flag {percent(share)} of the rows, more than the top {rule.capacity}."
+    return None
+
+
 def unmet(choice: Choice) -> str | None:
     """Why the rule found no cutoff, if it found none."""
     rule, search = choice.rule, choice.search
@@ -76,34 +95,46 @@ def unmet(choice: Choice) -> str | None:
     return None
 
 
-def _of_choice(choice: Choice) -> Iterator[Finding]:
+def _of_choice(ev: Evaluation, choice: Choice) -> Iterator[Finding]:
     rule, flagged = choice.rule, choice.rows_flagged
     if problem := unmet(choice):
         yield Finding("constraint-not-met", "warning", problem)
-    elif rule.goal is None:
-        assert rule.capacity is not None
-        upcoming = round(choice.search.sweep.rows[:, choice.position :][:, :1].sum())
-        room = rule.capacity.amount * (choice.search.all_rows if rule.capacity.is_share else 1)
-        if upcoming > 1 and flagged < int(room + 1e-9):
-            level = "one step of the grid" if choice.card.tallies.error_bounds else "one score"
-            yield Finding(
-                "top-splits-tie",
-                "note" if flagged else "warning",
-                f"--top {rule.capacity} flags {counted(flagged, 'row')}: "
-                f"the next {upcoming:,} share "
-                f"{level}, and not all of them fit.",
-            )
-    elif choice.flags_all or not flagged:
+        return
+    if rule.goal is None:
+        yield from _of_capacity(choice)
+        return
+    best = f"The best {in_sentence(rule.goal, ev.figures)} comes from flagging"
+    if choice.flags_all or not flagged:
         yield Finding(
             "cutoff-flags-all" if flagged else "cutoff-flags-none",
             "warning",
-            f"The best {rule.goal.name} comes from flagging {'every' if flagged else 'no'} row, so "
-            "the model adds nothing here. Check the goal, costs and constraints.",
+            f"{best} {'every' if flagged else 'no'} row, so the model adds nothing here. "
+            "Check the goal, the costs and the limits.",
         )
     elif flagged < min(_FEW_FLAGS, choice.search.sweep.rows[1].sum() / 4):
+        floor = 'Add a floor, such as --subject-to "recall>=0.5".'
         yield Finding(
-            "cutoff-flags-few",
-            "warning",
-            f"The best {rule.goal.name} comes from flagging only {counted(flagged, 'row')}. "
-            'Add a floor, such as --subject-to "recall>=0.5".',
+            "cutoff-flags-few", "warning", f"{best} only {counted(flagged, 'row')}. {floor}"
         )
+    for limit in rule.constraints:
+        expected = ev.expected.card.value(limit.ask)
+        if limit.shortfall(expected) and number(expected) != number(limit.limit):
+            yield Finding(
+                "limit-may-be-missed",
+                "note",
+                f"The cutoff meets {limit.text} on these rows, but on new ones expect "
+                f"{number(expected)}. To be safe, set the limit with some room.",
+            )
+
+
+def _of_capacity(choice: Choice) -> Iterator[Finding]:
+    search, capacity, flagged = choice.search, choice.rule.capacity, choice.rows_flagged
+    assert capacity is not None
+    upcoming = round(search.sweep.rows[:, choice.position :][:, :1].sum())
+    if upcoming > 1 and flagged < int(capacity.share_of(search.all_rows) * search.all_rows + 1e-9):
+        level = "one step of the grid" if choice.card.tallies.error_bounds else "one score"
+        why = f"share {level}, and not all of them fit"
+        if search.sweep.scores[choice.position] == -np.inf:
+            why = "score minus infinity, which is above no cutoff"
+        message = f"--top {capacity} flags {counted(flagged, 'row')}: the next {upcoming:,} {why}."
+        yield Finding("top-splits-tie", "note" if flagged else "warning", message)

@@ -1,15 +1,22 @@
 """Gates for CI. None can pass by accident: what is undefined or unproven fails."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from fourfold.errors import quoted
-from fourfold.report.wording import number
+from fourfold.report.wording import number, percent
 from fourfold.results.estimate import finite
 from fourfold.results.figures import Figures
+from fourfold.scan.dataset import Dataset
+from fourfold.stats.asks import Ask
 from fourfold.stats.conditions import Condition
+from fourfold.stats.metrics import METRICS
 from fourfold.stats.paired.gaps import Gap
+
+MOST_UNANSWERED = 0.10
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,18 @@ class Gate:
         return vars(self) | {"value": finite(self.value)}
 
 
+def hollow(ask: Ask, figures: Figures) -> str | None:
+    """Why a good value would say nothing good about the model, if it would not."""
+    card = figures.card
+    if np.count_nonzero(card.tallies.truth.support) < 2 and (
+        ask.average or ask.metric.among in (None, "all")
+    ):
+        return "rows of one class are not enough evidence"
+    if ask.metric.ignores_direction and card.value(replace(ask, metric=METRICS["roc_auc"])) < 0.5:
+        return "the scores rank the wrong way round"
+    return None
+
+
 def required(condition: Condition, figures: Figures, is_cross_fitted: bool) -> Gate:
     figures.check(condition.ask)
     estimate = figures.estimate(condition.ask)
@@ -38,6 +57,8 @@ def required(condition: Condition, figures: Figures, is_cross_fitted: bool) -> G
         if is_cross_fitted and condition.ask.metric.needs_matrix:
             found += " on rows that did not choose the cutoff"
     passed = bool(condition.shortfall(value) == 0)
+    if passed and (doubt := hollow(condition.ask, figures)):
+        passed, found = False, f"{found}, but {doubt}"
     return Gate(condition.text, figures.model, passed, value, f"{condition.text}: {found}.")
 
 
@@ -45,11 +66,11 @@ def no_worse(model: str, other: str, gap: Gap | None, goal: str, sign: int, marg
     """`gap` is the model's value minus the other's; None where either is undefined."""
     rule = f"no worse than {other}"
     if gap is None:
-        return Gate(rule, model, False, math.nan, f"{rule}: {goal} is undefined for one of them.")
+        return Gate(rule, model, False, math.nan, f"{rule}: one of them has no {goal} that counts.")
     least_loss, most_loss = sorted((-sign * gap.low, -sign * gap.high))
     allowed = f"the margin is {margin:g}"
     if most_loss <= margin:
-        worst = f"at worst {number(most_loss)} behind" if most_loss > 0 else "ahead"
+        worst = f"at worst {number(most_loss)} behind" if most_loss > 0 else "level or ahead"
         found = f"on {goal} it is {worst}; {allowed}"
     elif least_loss > margin:
         found = f"on {goal} it is worse by {number(-sign * gap.difference)}; {allowed}"
@@ -57,3 +78,16 @@ def no_worse(model: str, other: str, gap: Gap | None, goal: str, sign: int, marg
         found = f"not enough evidence. On {goal} it may be {number(most_loss)} behind; {allowed}"
     message = f"no worse than {quoted(other)}: {found}."
     return Gate(rule, model, most_loss <= margin, most_loss, message)
+
+
+def answered(data: Dataset, model: str) -> list[Gate]:
+    """A model must not pass other gates by keeping silent on the hard rows."""
+    share = data.rows_unanswered / (data.rows + data.rows_unanswered)
+    if share <= MOST_UNANSWERED:
+        return []
+    message = (
+        f"rows answered: {percent(share)} of the labelled rows have no prediction and "
+        "were left out. "
+        f"Gates allow {MOST_UNANSWERED:.0%}; if the gaps are meant, remove those rows first."
+    )
+    return [Gate("rows answered", model, False, 1 - share, message)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from fourfold.errors import InputError, listed, quoted, suggestion
@@ -15,6 +16,8 @@ from fourfold.stats.cutoffs.rule import Capacity, Rule, parse_cutoff
 from fourfold.stats.metrics import METRICS
 from fourfold.stats.settings import Settings
 
+DEFAULT_MARGIN = 0.01
+
 
 @dataclass(frozen=True)
 class Wishes:
@@ -26,7 +29,7 @@ class Wishes:
     subject_to: Sequence[str] = ()
     require: Sequence[str] = ()
     no_worse_than: str | None = None
-    margin: float = 0.01
+    margin: float | None = None
     #: True searches all other columns for weak segments; names search those.
     segments: bool | Sequence[str] = False
     settings: Settings = field(default_factory=Settings)
@@ -68,10 +71,16 @@ class Plan:
             raise InputError("A cutoff needs scores, and there are only labels. Pass --score.")
         rule = _rule(wishes, data, goal) if cutoff is None and has_score else None
         requirements = tuple(_requirement(text, data) for text in wishes.require)
+        _check_rival(wishes, goal, data)
         return cls(wishes, goal, cutoff, rule, requirements)
 
+    @property
+    def margin(self) -> float:
+        return DEFAULT_MARGIN if self.wishes.margin is None else self.wishes.margin
+
     def at(self, cutoff: Any, data: Dataset) -> "Plan":
-        return Plan.of(replace(self.wishes, cutoff=cutoff, top=None, subject_to=()), data)
+        wishes = replace(self.wishes, no_worse_than=None, margin=None)
+        return Plan.of(replace(wishes, cutoff=cutoff, top=None, subject_to=()), data)
 
 
 def _goal(wishes: Wishes, data: Dataset) -> Ask:
@@ -124,6 +133,20 @@ def _rule(wishes: Wishes, data: Dataset, goal: Ask) -> Rule | None:
                 "or use --goal f1 or --cost."
             )
     return Rule(aim, constraints, capacity)
+
+
+def _check_rival(wishes: Wishes, goal: Ask, data: Dataset) -> None:
+    rival, margin = wishes.no_worse_than, wishes.margin
+    if rival is not None and rival not in data.models:
+        raise unknown_model(rival, data)
+    if margin is not None and rival is None:
+        raise InputError("--margin belongs to a gate: give --no-worse-than NAME too.")
+    low, high = goal.metric.bounds
+    if margin is not None and not (isinstance(margin, Real) and 0 <= margin < high - low):
+        raise InputError(
+            f"--margin is {margin!r}. Give a number of 0 or more, in the unit of {goal.name}: "
+            "for two points, 0.02."
+        )
 
 
 def _requirement(text: str, data: Dataset) -> Requirement:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.scan.spelling import spelling_of, text_of
 from fourfold.tables import to_numbers
 from fourfold.tally.arrays import Array
@@ -26,8 +26,9 @@ def read_matrix(matrix: Any, option: str, is_transposed: bool) -> Array:
     if isinstance(matrix, list | tuple):
         widths = [len(line) if hasattr(line, "__len__") else 1 for line in matrix]
         if not widths or set(widths) != {len(widths)}:
+            lengths = listed([str(width) for width in dict.fromkeys(widths)])
             raise _not_square(
-                option, f"has rows of {', '.join(map(str, widths[:9])) or 'no'} numbers"
+                option, f"has {counted(len(widths), 'row')} of {lengths or 'no'} numbers"
             )
     values = to_numbers(matrix, option)
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
@@ -67,7 +68,11 @@ def as_counted_rows(
             positive = classes[-1 if is_second else 0]
         if len(classes) == 2 and text_of(positive) == text_of(classes[1]):
             matrix = [line[::-1] for line in matrix[::-1]]
+    if hasattr(matrix, "reindex") and type(matrix.columns).__name__ != "RangeIndex":
+        matrix, classes = _by_label(matrix, classes)
     counts = read_matrix(matrix, "The matrix", is_transposed)
+    if counts.sum(dtype=np.float64) >= 2**53:
+        raise InputError("The matrix adds up to over 2⁵³ rows, which is the limit.")
     if (counts < 0).any() or (counts != np.floor(counts)).any() or not counts.any():
         odd = counts[(counts < 0) | (counts != np.floor(counts))]
         found = f"holds {odd[0]:g}" if len(odd) else "holds only zeros"
@@ -87,3 +92,22 @@ def as_counted_rows(
         "classes": classes,
         "positive": positive,
     }
+
+
+def _by_label(frame: Any, classes: Sequence[Any] | None) -> tuple[Any, Sequence[Any]]:
+    """A pandas frame's cells in the order of its labels, such as those of a crosstab."""
+    frame = frame.rename(index=text_of, columns=text_of)
+    if frame.index[-1] == frame.columns[-1] and frame.iloc[:-1].sum().equals(frame.iloc[-1]):
+        is_total = str(frame.index[-1]).casefold() in ("all", "total")
+        frame = frame.iloc[:-1, :-1] if is_total else frame
+    if not set(frame.index) & set(frame.columns):
+        # Rows without labels of their own, or "actual yes" against "predicted yes": by position.
+        return frame.to_numpy(), classes or list(frame.columns)
+    labels = list(dict.fromkeys([*frame.index, *frame.columns]))
+    order = labels if classes is None else [text_of(label) for label in classes]
+    if not set(order) >= set(labels) or frame.index.has_duplicates or frame.columns.has_duplicates:
+        raise InputError(
+            f"The frame's labels are {listed([quoted(label) for label in labels])}. Each must name "
+            "one row and one column, and be among the classes if those are given."
+        )
+    return frame.reindex(index=order, columns=order, fill_value=0).to_numpy(), order

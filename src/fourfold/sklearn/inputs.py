@@ -98,7 +98,7 @@ def weights_of(sample_weight: Any, rows: int) -> Weights | None:
     if sample_weight is None:
         return None
     values = numbers_of(column_of(sample_weight), rows)
-    most = 1e100 if values.dtype.kind == "f" else 2**53 / rows
+    most = 1e60 if values.dtype.kind == "f" else 2**53 / rows
     need(values.ndim == 1 and values.min() >= 0 and 0 < float(values.max()) < most)
     mass = values.astype(np.float64 if values.dtype.kind == "f" else np.int64, copy=False)
     # No interval is wanted here, so they may pass for counts, whose squares cost nothing.

@@ -42,6 +42,8 @@ class Scorecard:
         self.cutoff = cutoff
         self.settings = settings
         self.ranks = RankJudge(tallies, settings)
+        #: Whether only so many rows may be flagged, which rules out flagging them all.
+        self.has_capacity = False
         self._outcome: Outcome | None = None
         self._values: dict[Ask, float] = {}
 
@@ -140,7 +142,7 @@ class Scorecard:
 
     @cached_property
     def idle(self) -> "Scorecard":
-        """Doing nothing: the commonest class for every row, and the class shares as scores."""
+        """Doing nothing: one class for every row, and the class shares as scores."""
         truth, prediction = self.tallies.truth, self.tallies.prediction
         present = np.flatnonzero(truth.support)
         shares = truth.support / truth.support.sum()
@@ -152,7 +154,7 @@ class Scorecard:
         codes = present.astype(truth.codes.dtype)
         weights = Weights.from_squares(truth.support[present], truth.support_squares[present])
         rows = replace(truth, codes=codes, weights=weights, prices=None)
-        answers = Prediction(np.full_like(codes, self.commonest), scores, "probability")
+        answers = Prediction(np.full_like(codes, self.idle_class), scores, "probability")
         return Scorecard(Tallies(rows, answers), None, self.settings)
 
     @property
@@ -162,8 +164,18 @@ class Scorecard:
         largest: list[int] = np.flatnonzero(truth.support == truth.support.max()).tolist()
         return min(largest, key=lambda code: code == truth.positive)
 
+    @cached_property
+    def idle_class(self) -> int:
+        """What doing nothing answers: the commonest class, or the cheapest that is allowed."""
+        truth = self.tallies.truth
+        if truth.prices is None:
+            return self.commonest
+        if self.has_capacity and truth.positive is not None:
+            return 1 - truth.positive
+        return int(self.tallies.constant_costs().argmin())
+
     def idle_value(self, ask: Ask) -> float:
         if ask.metric.family == "cost":
             unit = cost_unit(ask, float(self.tallies.truth.support.sum()))
-            return float(self.tallies.constant_costs().min()) * unit
+            return float(self.tallies.constant_costs()[self.idle_class]) * unit
         return math.nan if self.idle.lacks(ask.metric) else self.idle.value(ask)

@@ -48,8 +48,8 @@ def convert(column: Any, name: str, reader: NumberReader, first_row: int = 1) ->
         raise InputError(f"{quoted(name)} holds values of type {array.dtype}, not real numbers.")
     if array.dtype.kind == "b":
         return array.view(np.int8)
-    if array.dtype.char in "eg":
-        array = array.astype(np.float32 if array.dtype.char == "e" else np.float64)
+    if array.dtype.char == "g":
+        array = array.astype(np.float64)
     elif not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder("="))
     if codes := numeric_codes(reader.missing):

@@ -36,9 +36,7 @@ class Likely:
 def likely_columns(table: Table) -> Likely:
     rows = next(table.verbatim_batches(SAMPLE_ROWS))
     sample = table.typed(rows[:, :SAMPLE_COLUMNS])
-    classes = {
-        column.name: found for column in sample if (found := _classes(column.alias("values")))
-    }
+    classes = {column.name: found for column in sample if (found := _classes(_unpatterned(column)))}
     numeric = [column.name for column in sample if column.dtype.is_numeric()]
     patterns = {name: _pattern(found, numeric) for name, found in classes.items()}
     named_predicted = [name for name in classes if _rank(name, PREDICTION_WORDS)]
@@ -50,13 +48,9 @@ def likely_columns(table: Table) -> Likely:
     # Any 0/1 feature shares its values with a 0/1 truth, so there the name must speak.
     alike = [name for name in alike if not classes[name] <= {"0", "1", "true", "false"}]
     scores = sorted(
-        (
-            name
-            for name in numeric
-            if name not in classes and _is_score(sample[name].alias("values"))
-        ),
+        (name for name in numeric if name not in classes and _is_score(_unpatterned(sample[name]))),
         key=lambda name: (
-            not _is_probability(sample[name].alias("values")),
+            not _is_probability(_unpatterned(sample[name])),
             -_rank(name, SCORE_WORDS),
         ),
     )
@@ -67,6 +61,11 @@ def _rank(name: str, telling: tuple[str, ...]) -> int:
     """Higher for a name with an earlier of these words; 0 with none."""
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     return max((len(telling) - telling.index(word) for word in words if word in telling), default=0)
+
+
+def _unpatterned(column: pl.Series) -> pl.Series:
+    """Series methods would read a name such as '^p$' as a pattern."""
+    return column.alias(column.name.lstrip("^"))
 
 
 def _classes(column: pl.Series) -> set[str]:

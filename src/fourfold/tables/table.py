@@ -135,7 +135,10 @@ class Table(ABC):
         )
 
     def _numbers(self, column: Any, name: str, first_row: int) -> Any:
-        return self.as_numbers(column, first_row)
+        import polars as pl
+
+        # A list in each row is a score for each class, which `to_numbers` unpacks.
+        return column if column.dtype in (pl.List, pl.Array) else self.as_numbers(column, first_row)
 
     def as_numbers(self, column: pl.Series, first_row: int = 1) -> pl.Series:
         """One verbatim column as numbers. `first_row` is its first cell's place, for messages."""

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _SIDE_BY_SIDE = 5
 _CLASSES_SHOWN = 10
+_WIDTH = 80
 
 
 def comparison_page(
@@ -38,7 +39,7 @@ def comparison_page(
     with_matrix = [ev for ev in shown_models if ev.card.has_matrix]
     if with_matrix and (len(cmp.classes) <= _CLASSES_SHOWN):
         layout = cmp.plan.wishes.layout
-        grids = [matrix_grid(ev.matrix, shortened(ev.name, 24), totals=False) for ev in with_matrix]
+        grids = [matrix_grid(ev.matrix, shortened(ev.name, 22), totals=False) for ev in with_matrix]
         page.append(
             SideBySide(f"Matrices: {layout.rows} in rows, {layout.columns} in columns", grids)
         )
@@ -111,8 +112,8 @@ def _metrics_grid(cmp: Comparison, models: list[Evaluation], everything: bool) -
         for code in sorted(code for code in largest if support[code]):
             label = f"Accuracy on {quoted(shortened(cmp.data.classes.names[code], 14))}"
             rows.append([label, *("-" if own is None else percent(own[code]) for own in recalls)])
-    width = max(9, 54 // len(models) - 2)
-    return Grid(["", *(shortened(ev.name, width) for ev in models)], rows)
+    width = (_WIDTH - max(len(str(row[0])) for row in rows)) // len(models) - 2
+    return Grid(["", *(shortened(ev.name, min(22, max(7, width))) for ev in models)], rows)
 
 
 def _pairs_grid(cmp: Comparison) -> Grid:

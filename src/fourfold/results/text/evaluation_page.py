@@ -50,7 +50,7 @@ def evaluation_page(ev: Evaluation, *, everything: bool, explain: bool, gains: b
 
 def source_of_matrix(ev: Evaluation) -> list[str]:
     if ev.cutoff is not None:
-        return [f"flagged: {quoted(ev.name)} > {exact(ev.cutoff)}"]
+        return [f"flagged: score > {exact(ev.cutoff)}"]
     column = ev.data.label_columns.get(ev.name)
     if column and ev.card.tallies.prediction.scores is not None:
         return [f"labels from {quoted(column)}"]

@@ -34,7 +34,9 @@ def how_chosen(ev: Evaluation) -> str:
     assert ev.cutoff is not None
     rule, flagged = ev.choice.rule, counted(ev.choice.rows_flagged, "row")
     if rule.goal is None:
-        return f"The top {rule.capacity} are the scores above {exact(ev.cutoff)}: {flagged}."
+        return (
+            f"For the top {rule.capacity}, flag scores above {exact(ev.cutoff)} ({flagged} here)."
+        )
     limits = [constraint.text for constraint in rule.constraints]
     limits += [f"at most the top {rule.capacity}"] if rule.capacity else []
     best = f"{'lowest' if rule.goal.sign < 0 else 'best'} {in_sentence(rule.goal, ev.figures)}"
@@ -44,8 +46,13 @@ def how_chosen(ev: Evaluation) -> str:
 
 def _rows(ev: Evaluation, mass: float) -> str:
     weights = ev.data.truth.weights
-    kind = "row" if weights is None or weights.are_counts else "weighted row"
+    is_plain = weights is None or weights.are_counts or (weights.mass == 1).all()
+    kind = "row" if is_plain else "weighted row"
     return f"{amount(mass)} {kind}{'' if mass == 1 else 's'}"
+
+
+def _all(ev: Evaluation, mass: float) -> str:
+    return "the only row" if mass == 1 else f"all {_rows(ev, mass)}"
 
 
 def _of_positive(ev: Evaluation) -> list[str]:
@@ -62,7 +69,7 @@ def _of_positive(ev: Evaluation) -> list[str]:
     if not tp + fn:
         found = f"No row is {label}."
     elif not tp:
-        found = f"It never finds {label}: it missed all {_rows(ev, fn)}."
+        found = f"It never finds {label}: it missed {_all(ev, fn)}."
     else:
         share, verb = percent(tp / (tp + fn), 0), "is" if tp + fn == 1 else "are"
         found = f"Of {_rows(ev, tp + fn)} that {verb} {label}, it found {amount(tp)} ({share})."
@@ -78,10 +85,10 @@ def _of_classes(ev: Evaluation) -> list[str]:
     counts = confusion.counts
     unfound = np.flatnonzero((counts.positives > 0) & (counts.tp == 0))
     if not counts.fn.any():
-        return [f"It got all {_rows(ev, counts.tp.sum())} right."]
+        return [f"It got {_all(ev, counts.tp.sum())} right."]
     if len(unfound):
         labels = listed([quoted(names[code]) for code in unfound], 3, "or")
-        first = f"It never finds {labels}: it missed all {_rows(ev, counts.fn[unfound].sum())}."
+        first = f"It never finds {labels}: it missed {_all(ev, counts.fn[unfound].sum())}."
     else:
         recall = ev.card.counts.class_values(METRICS["recall"])
         weakest = int(np.nanargmin(recall))
@@ -102,7 +109,7 @@ def _against_nothing(ev: Evaluation) -> str:
     own, idle = card.value(accuracy), card.idle_value(accuracy)
     always = f"always answering {quoted(ev.data.classes.names[card.commonest])}"
     right = f"It is right on {percent(own)} of all rows"
-    if math.isclose(own, idle, abs_tol=1e-12):
+    if own <= idle + 1e-12 and percent(own) == percent(idle):
         return f"{right}, no better than {always}."
     if own < idle:
         return f"{right}, worse than {always} ({percent(idle)})."
@@ -114,7 +121,7 @@ def _against_cost(ev: Evaluation) -> list[str]:
         return []
     card, cost = ev.expected.card, Ask(METRICS["cost"])
     own, idle = card.value(cost), card.idle_value(cost)
-    always = quoted(ev.data.classes.names[int(card.tallies.constant_costs().argmin())])
+    always = quoted(ev.data.classes.names[card.idle_class])
     where = "On as many new rows it would cost" if ev.cross_fitted else "It costs"
     return [f"{where} {amount(own)}, against {amount(idle)} for always answering {always}."]
 

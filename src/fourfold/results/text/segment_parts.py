@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -77,13 +78,19 @@ def _groups(models: Sequence[Evaluation], column: str, everything: bool) -> Grid
                 "weak" if group.weak else "",
             )
         )
-    if len(spread.values) > 1:
+    if len(spread.values) == len(groups) > 1 and _are_folds(column, groups):
         rows.append(line(["mean", ""], [shown(s.ask, s.mean) for s in spreads], "", ""))
         rows.append(line(["spread (SD)", ""], [shown(s.ask, s.sd) for s in spreads], "", ""))
     top = line(["", "rows"], header, parts.interval_header(lead), "")
     return Grid(
         [str(cell) for cell in top[:-1]] + [""], rows, heading, caption=_gap(spread, models)
     )
+
+
+def _are_folds(column: str, groups: Sequence[Segment]) -> bool:
+    """A plain mean over groups misleads unless they are alike in size."""
+    sizes = [group.rows for group in groups]
+    return bool(re.search("(?i)fold|resample|split", column)) or max(sizes) <= 1.05 * min(sizes) + 3
 
 
 def _gap(spread: Spread, models: Sequence[Evaluation]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from fourfold.errors import listed, quoted
@@ -12,6 +13,7 @@ from fourfold.results.text.names import in_sentence, shown, shown_gap
 
 if TYPE_CHECKING:
     from fourfold.results.comparison import Comparison
+    from fourfold.results.evaluation import Evaluation
 
 _COMMON_GOALS = ("roc_auc", "average_precision", "accuracy", "balanced_accuracy", "f1", "recall")
 
@@ -20,44 +22,68 @@ def verdict(cmp: Comparison) -> str:
     goal = cmp.plan.goal
     name = in_sentence(goal, cmp.evaluations[0].figures)
     if cmp.best is None:
-        return f"No model can be picked: {name} is undefined for all of them."
-    leader, best = cmp[cmp.best], quoted(cmp.best)
-    estimate, idle = leader.expected.estimate(goal), leader.card.idle_value(goal)
-    value = shown(goal, estimate.value)
-    at = (
-        f" with the cutoff {exact(leader.cutoff)}"
-        if leader.choice and leader.cutoff is not None
-        else ""
-    )
+        return f"No model can be picked: none of them has a {name} that counts."
+    leader = cmp[cmp.best]
+    value, best = shown(goal, leader.expected.card.value(goal)), quoted(cmp.best)
+    if leader.choice and leader.cutoff is not None:
+        best += f" with the cutoff {exact(leader.cutoff)}"
+    doubt = _doubt(cmp, leader, name)
+    opening = f"{best} comes first" if doubt else f"Use {best}"
 
     if cmp.tied:
-        gaps = [gap for other in cmp.tied if (gap := cmp.gap(cmp.best, other))]
-        ahead = max(max(goal.sign * gap.low, goal.sign * gap.high) for gap in gaps)
-        behind = max(max(-goal.sign * gap.low, -goal.sign * gap.high) for gap in gaps)
-        allowed = f"a lead of up to {shown_gap(goal, ahead)}"
-        allowed += f" or a deficit of up to {shown_gap(goal, behind)}" if behind > 0 else ""
+        others = listed([quoted(other) for other in cmp.tied], 4, "or")
         text = (
-            f"It is a tie on {name}: {best}{at} comes first ({value}), but cannot be told from "
-            f"{listed([quoted(other) for other in cmp.tied], 4, 'or')}. "
-            f"The data allows it {allowed}."
+            f"It is a tie on {name}: {best} comes first ({value}), "
+            f"but cannot be told from {others}."
         )
+        text += _room_for_a_gap(cmp, cmp.best)
     elif len(cmp.ranking) == 1:
-        text = f"Use {best}{at}: its {name} is {value}, and no other model qualifies."
+        text = f"{opening}: its {name} is {value}, and no other model qualifies."
     else:
         second = cmp.ranking[1]
         gap = cmp.gap(cmp.best, second)
         assert gap is not None
         text = (
-            f"Use {best}{at}: it has the {'lowest' if goal.sign < 0 else 'best'} {name} "
-            f"({value}), and its lead of "
-            f"{shown_gap(goal, gap.difference)} over {quoted(second)} is more than chance."
+            f"{opening}: it has the {'lowest' if goal.sign < 0 else 'best'} {name} "
+            f"({value}), and its "
+            f"lead of {shown_gap(goal, gap.difference)} over {quoted(second)} is more than chance."
         )
+    return f"{doubt} {text}" if doubt else text
 
+
+def _doubt(cmp: Comparison, leader: Evaluation, name: str) -> str | None:
+    """What the reader has to know before the leader's name."""
+    goal = cmp.plan.goal
+    estimate, idle = leader.expected.estimate(goal), leader.card.idle_value(goal)
     worst = estimate.low if goal.sign > 0 else estimate.high
-    # Doing nothing wins recall or specificity outright, which says nothing against a model.
-    if goal.metric.among in (None, "all") and goal.sign * worst <= goal.sign * idle:
-        return f"No model is clearly better than doing nothing ({name} {shown(goal, idle)}). {text}"
-    return text
+    # Doing nothing can win a goal outright, as it does calibration. That is no fault of a model.
+    is_beatable = abs(idle - goal.metric.bounds[goal.sign > 0]) > 1e-9
+    if is_beatable and goal.sign * worst <= goal.sign * idle:
+        return f"No model is clearly better than doing nothing ({name} {shown(goal, idle)})."
+    if goal.metric.needs_matrix and len(set(leader.card.counts.confusion.predicted.tolist())) == 1:
+        return (
+            f"The goal is won without skill: {quoted(leader.name)} gives every row the same class."
+        )
+    for ev in cmp.evaluations:
+        # A ratio has no value when there are no errors to divide by, which may be the best of all.
+        if cmp.standing(ev.name) == "undefined" and math.isinf(goal.metric.bounds[1]):
+            return (
+                f"{quoted(ev.name)} cannot be ranked on {name}: "
+                f"{ev.expected.estimate(goal).reason}."
+            )
+    return None
+
+
+def _room_for_a_gap(cmp: Comparison, best: str) -> str:
+    goal = cmp.plan.goal
+    gaps = [gap for other in cmp.tied if (gap := cmp.gap(best, other))]
+    ends = [goal.sign * end for gap in gaps for end in (gap.low, gap.high)]
+    if not any(ends):
+        return " They do not differ on any row."
+    if goal.metric.family == "class" and max(ends) > cmp[best].expected.card.value(goal) > 1:
+        return " The data allows a gap of any size."
+    deficit = f" or a deficit of up to {shown_gap(goal, min(ends))}" if min(ends) < 0 else ""
+    return f" The data allows it a lead of up to {shown_gap(goal, max(ends))}{deficit}."
 
 
 def other_goals(cmp: Comparison) -> list[Finding]:

@@ -8,7 +8,7 @@ import numpy as np
 from fourfold.caching import cached_property
 from fourfold.stats.cutoffs.crossfit import cross_fitted
 from fourfold.stats.cutoffs.rule import Rule, Search, cutoff_at
-from fourfold.stats.scorecard import Scorecard
+from fourfold.stats.scorecard import Outcome, Scorecard
 
 # A cutoff is nearly as good while it loses at most a standard error, or this share of the gain.
 _NEAR_SHARE = 0.01
@@ -48,18 +48,20 @@ class Choice:
 
     @property
     def flags_all(self) -> bool:
-        return self.position == len(self.search.sweep.scores)
+        """Whether flagging every row is the choice, or as good as it."""
+        merit = self.search.merit
+        return self.position > 0 and bool(merit[-1] >= merit[self.position])
 
     @cached_property
     def card(self) -> Scorecard:
-        return self.unchosen.at(self._cutoff(self.position))
+        return self._at(None)
 
     @cached_property
     def cross_fitted(self) -> Scorecard | None:
         """None for a pure capacity, which never looks at the truth and so cannot flatter."""
         if self.rule.goal is None:
             return None
-        return self.card.at(self.card.cutoff, cross_fitted(self.search))
+        return self._at(cross_fitted(self.search))
 
     @cached_property
     def near_best(self) -> tuple[float, float] | None:
@@ -74,6 +76,11 @@ class Choice:
         first = worse[split - 1] + 1 if split else 0
         last = worse[split] - 1 if split < len(worse) else len(merit) - 1
         return self._cutoff(int(last)), self._cutoff(int(first))
+
+    def _at(self, outcome: Outcome | None) -> Scorecard:
+        card = self.unchosen.at(self._cutoff(self.position), outcome)
+        card.has_capacity = self.rule.capacity is not None
+        return card
 
     def _cutoff(self, position: int) -> float:
         return cutoff_at(self.unchosen.tallies.scores_around(self.search.code, position), position)

@@ -57,11 +57,13 @@ class Capacity:
     def __str__(self) -> str:
         return f"{self.amount * 100:g}%" if self.is_share else f"{self.amount:,.0f}"
 
+    def share_of(self, rows: float) -> float:
+        return self.amount if self.is_share else self.amount / rows
+
     def allows(self, sweep: Sweep, all_rows: float) -> Array:
         """Which positions fit. A sweep over a part of `all_rows` gets that part of the capacity."""
         used = running((sweep.mass if self.is_share else sweep.rows).sum(axis=0))
-        share = self.amount if self.is_share else self.amount / all_rows
-        fits: Array = used <= share * used[..., -1:] * (1 + _ROUNDING)
+        fits: Array = used <= self.share_of(all_rows) * used[..., -1:] * (1 + _ROUNDING)
         return fits
 
 

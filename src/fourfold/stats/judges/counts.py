@@ -90,6 +90,9 @@ class CountJudge:
 
     def _of_two_classes(self, ask: Ask) -> Interval:
         draws = counting.value_of(ask, self._two_class_draws, self._settings)
+        if not np.ptp(draws) > 1e-12:
+            # With one class in the truth, rows of the other are all that could move the value.
+            draws = counting.value_of(ask, self._table_draws[0], self._settings)
         return intervals.of_draws(draws, self._settings)
 
     @cached_property

@@ -66,8 +66,7 @@ def mcc(c: Counts) -> Array:
     """
     predicted_spread = (c.flagged * (c.fn + c.tn)).sum(axis=-1)
     actual_spread = (c.positives * c.negatives).sum(axis=-1)
-    spread = np.sqrt(predicted_spread) * np.sqrt(actual_spread)
-    return np.clip(ratio(_agreement(c), spread), -1, 1)
+    return np.clip(ratio(_agreement(c), np.sqrt(predicted_spread * actual_spread)), -1, 1)
 
 
 @metric(

@@ -64,6 +64,7 @@ def gini(stairs: Staircase) -> float:
     formula="the largest |recall − false positive rate| over all cutoffs",
     undefined=_ONE_CLASS,
     aka=("ks statistic", "max ks"),
+    ignores_direction=True,
     sampling=noise.OF_KS,
 )
 def ks(stairs: Staircase) -> float:

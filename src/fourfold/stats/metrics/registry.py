@@ -63,6 +63,8 @@ class Metric:
     among: Literal["all", "positives", "negatives"] | None = None
     #: Set where it is the largest class's value of a per-class proportion: that one's name.
     largest_of: str | None = None
+    #: As high for a reversed score as for a right one.
+    ignores_direction: bool = False
     #: Shown as a percentage.
     is_share: bool = False
     #: Needs one score per class, and more than two classes.
