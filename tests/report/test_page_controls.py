@@ -123,6 +123,7 @@ def test_one_class_against_the_rest(open_report, many_classes):
     page.select_option("#class", "kind 2")
     assert page.inner_text("[data-metric=recall]") == percent(ev["recall[kind 2]"].value)
     set_by(page, "score", value=0.25)
+    assert "--score 'SCORE_COLUMN_kind 2'" in page.inner_text("#score-command pre")
     alone = ff.evaluate(truth=given["truth"] == "kind 2", score=given["score"][:, 2], cutoff=0.25)
     assert cells(page) == [amount(count) for count in np.asarray(alone.matrix).ravel()[::-1]]
 

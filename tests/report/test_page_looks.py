@@ -43,7 +43,8 @@ def test_odd_names_stay_text_and_fit(open_report, width):
 def test_a_hundred_classes_on_a_phone(open_report, many_classes):
     ev = ff.evaluate(**many_classes(100, 1500))
     page = open_report(ev, width=360, with_rows=True)
-    assert page.locator("#chart-matrix .role-axis-label text").all_text_contents() == ev.classes * 2
+    labels = page.locator("#chart-matrix .role-axis-label text").all_text_contents()
+    assert [label for label in labels if label] == ev.classes * 2
     assert page.locator("#chart-matrix .mark-rect path").count() == len(ev.matrix.cells())
     assert page.evaluate(STICKING_OUT) == []
     page.locator("#chart-matrix .mark-rect path").first.dispatch_event("click")

@@ -37,7 +37,7 @@ def cost(formulas: Formulas, is_rare: bool) -> Drawing:
         _marker(across),
         layer("point", DOT, *across, on_curve, x=at("x", "flagged_share"), y=at("y", "cost")),
     ]
-    note = "What all answers cost at each cutoff. Those in the shaded band are nearly the best."
+    note = "What all answers cost at each cutoff. Any band marks near-best ones."
     return drawing("Cost", note, layers)
 
 
@@ -60,7 +60,7 @@ def tradeoff(formulas: Formulas, is_rare: bool) -> Drawing:
         _marker(across),
         layer("point", DOT, *both, x=at("x", "flagged_share"), y=at("y", "value")),
     ]
-    note = "More flags find more, and fewer of them are right. A band marks near-best cutoffs."
+    note = "More flags find more, and fewer of them are right. Any band marks near-best cutoffs."
     return drawing("The trade-off", note, layers, ["Positives found", "Flags that are right"])
 
 

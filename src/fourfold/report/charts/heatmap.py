@@ -31,7 +31,6 @@ def matrix(names: Sequence[str]) -> Drawing:
                 **grid,
                 "labelLimit": 120,
                 "labelOverlap": False,
-                "tickExtra": False,
                 **axis,
             },
         }

@@ -73,7 +73,7 @@ def shown_models(models: Sequence[Evaluation]) -> list[Shown]:
             model.parts.append(part)
             model.entry["views"].append(found)
     for model in shown:
-        model.entry["segmentsLeftOut"] = len(model.ev.parts) - len(model.parts)
+        model.entry["segmentsLeftOut"] = len(_telling(model.ev.parts)) - len(model.parts)
     return shown
 
 
@@ -100,8 +100,11 @@ def left_out(models: Sequence[Evaluation], shown: Sequence[Shown]) -> list[str]:
 
 
 def _telling(parts: Sequence[Segment]) -> list[Segment]:
-    """Weak segments first, then the largest."""
-    return sorted(parts, key=lambda part: (not part.weak, -part.rows))
+    """Weak segments first, then the largest. A group that the search found too comes once."""
+    distinct: dict[str, Segment] = {}
+    for part in parts:
+        distinct.setdefault(part.where, part)
+    return sorted(distinct.values(), key=lambda part: (not part.weak, -part.rows))
 
 
 def _stops(ev: Evaluation, classes: list[list[int]], parts: list[list[Segment]]) -> int:

@@ -9,7 +9,7 @@ from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.main_figures import plain_ask
 from fourfold.results.publishing.plain import Plain
-from fourfold.results.publishing.sources import data_name, without_folders
+from fourfold.results.publishing.sources import data_name, is_trained, without_folders
 from fourfold.results.result import Result
 from fourfold.results.text import parts
 from fourfold.results.text.headline import headline
@@ -31,7 +31,9 @@ def opening(result: Result) -> Plain:
     if leader.data.table is None:
         heading = "How good is this classifier?"
     if isinstance(result, Comparison):
-        heading = f"Which of these {len(result)} models should we use?"
+        heading = (
+            f"Which of these {len(result)} models should we use?" if len(result) > 1 else heading
+        )
         sentences = [result.verdict, *sentences[bool(leader.choice) :][:2]]
     truth = result.data.recipe.get("truth")
     about = [data_name(result.data), truth and f"predicting {quoted(truth)}"]
@@ -39,7 +41,7 @@ def opening(result: Result) -> Plain:
         "heading": heading,
         "about": [part for part in about if part],
         "sentences": sentences,
-        "leader": leader.name if isinstance(result, Comparison) else "This model",
+        "leader": shortened(leader.name, 48) if isinstance(result, Comparison) else "This model",
         "beside": [_beside_nothing(leader, ask) for ask in _leading(leader)],
         "nothing": _doing_nothing(leader),
         "interval": parts.interval_header(result),
@@ -52,9 +54,7 @@ def notices(result: Result) -> list[dict[str, str]]:
     """Gates and findings, each with its tag."""
     blocks = [*parts.gate_lines(result), *parts.notices(result, everything=False)]
     rough = parts.how_exact(result)
-    blocks += (
-        [Notices([(Words("Note"), f"{rough[0].upper()}{rough[1:].rstrip('.')}.")])] if rough else []
-    )
+    blocks += [Notices([(Words("Note"), f"The rows were {rough}.")])] if rough else []
     return [
         {"tag": tag.text.capitalize(), "text": without_folders(text, result.data)}
         for block in blocks
@@ -99,7 +99,8 @@ def _facts(result: Result, ev: Evaluation) -> list[tuple[str, str]]:
     code = ev.card.commonest if truth.positive is None else truth.positive
     share = percent(float(truth.support[code] / truth.support.sum()))
     is_weighted = truth.weights is not None and not truth.weights.are_counts
-    facts = [("Rows, weighted" if is_weighted else "Rows", f"{result.rows:,}")]
+    rows = "Test rows" if is_trained(result.data) else "Rows"
+    facts = [(f"{rows}, weighted" if is_weighted else rows, f"{result.rows:,}")]
     if len(result.classes) != 2:
         facts.append(("Classes", f"{len(result.classes):,}"))
     facts.append(("Positive class", shortened(result.positive or "none", 60)))

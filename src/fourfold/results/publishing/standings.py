@@ -1,10 +1,11 @@
 """The leaderboard and the columns that matter, as rows for a chart and a table."""
 
-from fourfold.report.wording import exact, p_value
+from fourfold.report.wording import exact, p_value, shortened
 from fourfold.results.comparison import Comparison
 from fourfold.results.estimate import finite
 from fourfold.results.main_figures import main_asks
 from fourfold.results.publishing.plain import Plain
+from fourfold.results.publishing.sources import is_trained
 from fourfold.results.result import Result
 from fourfold.results.text.names import shown, shown_interval, signed, title
 
@@ -38,7 +39,9 @@ def leaderboard(cmp: Comparison) -> Plain:
             "–" if ev.card.lacks(ask.metric) else shown(ask, ev.expected.card.value(ask))
             for ask in others
         ]
-        rows.append({"name": ev.name, "standing": cmp.standing(ev.name), "cells": cells})
+        rows.append(
+            {"name": shortened(ev.name, 48), "standing": cmp.standing(ev.name), "cells": cells}
+        )
 
     nothing = [shown(ask, leader.card.idle_value(ask)) for ask in (goal, *others)]
     nothing = [text.replace("undefined", "–") for text in nothing]
@@ -60,6 +63,8 @@ def _caption(cmp: Comparison) -> str:
             f" Gap and p are against the best ({gap.method}{corrected}). The test compares the "
             "models row by row, so a gap can be real even where the intervals overlap."
         )
+    if is_trained(cmp.data):
+        text += " The best was picked in cross-validation; these figures are from the test rows."
     if any(ev.cross_fitted for ev in cmp.evaluations):
         text += " Each model has its own cutoff, and its figures are those to expect on new rows."
     return text

@@ -81,7 +81,7 @@ def _of_score(ev: Evaluation, code: int, cutoffs: Sequence[float]) -> Plain:
 def _of_class(ev: Evaluation, code: int, is_scored: bool, classes: int) -> dict[str, list[str]]:
     """Values and intervals. The page works out the other count metrics from their formulas."""
     names = ["precision", "recall", *(["f1"] if classes <= _FEW_CLASSES else [])]
-    names += ["roc_auc", "average_precision"] if is_scored else []
+    names += ["roc_auc", "gini", "ks", "average_precision"] if is_scored else []
     asks = [Ask(METRICS[name], code=code) for name in names if not ev.card.lacks(METRICS[name])]
     estimates = {ask: ev.figures.estimate(ask) for ask in asks}
     return {a.name: [shown(a, e.value), shown_interval(a, e)] for a, e in estimates.items()}

@@ -6,6 +6,12 @@ import { sceneOf } from "./state.js";
 const requirement = (name, value) =>
   Number.isNaN(value) ? null : `--require '${name}>=${Math.floor(value * 20 + 1e-9) / 20}'`;
 
+/** Scoring takes one column and no pattern. The pattern stands inside the shell's single quotes. */
+const ofClass = (command, code) =>
+  code === null
+    ? command
+    : command?.replace("{class}", () => page.classes[code].replaceAll("'", `'"'"'`));
+
 function showCommand(id, words) {
   if (!reveal(byId(id), words[0])) return;
   const [line, text] = [byId(id).querySelector("pre"), words.filter(Boolean).join(" ")];
@@ -25,7 +31,7 @@ export function commands({ model }) {
       ? ["recall", "precision"].map((name) => requirement(name, metricValue(name, counts)))
       : [whole.matrix && requirement("accuracy", 1 - whole.matrix.errors / whole.matrix.all)];
     showCommand("score-command", [
-      (at || (whole.matrix && score?.includes(" --model "))) && score,
+      (at || (whole.matrix && score?.includes(" --model "))) && ofClass(score, code),
       positive,
       at,
       "--out scored.csv",

@@ -59,12 +59,18 @@ export function showAim() {
   showCosts(state.aim);
 }
 
-function controlNote({ view, ladder, cutoff }) {
+function controlNote({ view, ladder, track, cutoff }) {
   const { aim } = state;
   const notes = [];
   if (aim?.by === "score" && cutoff !== aim.value) {
     const kept = amount(ladder.cutoffs.length);
     notes.push(`Shown at ${cutoff}, the nearest of the ${kept} cutoffs that this page holds.`);
+  }
+  const isAsGiven = aim?.miss === page.costs?.miss && aim?.alarm === page.costs?.alarm;
+  if (aim?.by === "cost" && track.cost && !isAsGiven) {
+    notes.push(
+      "These costs set the cutoff and the cost chart. Other cost figures keep the run's own.",
+    );
   }
   if (view.where) notes.push("The cutoff is set on all rows; the figures below are the segment's.");
   return notes.join(" ");

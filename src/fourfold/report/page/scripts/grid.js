@@ -36,7 +36,7 @@ export function grid(names, options) {
   const unlessSmall = (node) => (options.isSmall ? null : node);
   const heading = (scope, side, name) => {
     const label = named(name, options.isSmall ? 14 : 28);
-    return element("th", { scope }, element("small", {}, side), label);
+    return element("th", { scope }, element("div", {}, element("small", {}, side), label));
   };
   const total = (attributes) => unlessSmall(element("th", attributes, "Total"));
 

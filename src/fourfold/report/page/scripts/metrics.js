@@ -38,7 +38,7 @@ function metricRow(metric, { view, code, ladder, track }, header) {
     formulas,
     ...(ladder ? [now] : []),
     fixed,
-    cell(header.length - 1, {}, idle || "–"),
+    ...(isAllClasses ? [cell(header.length - 1, {}, idle || "–")] : []),
   ];
   function follow({ counts }) {
     const found = counts ? metricValue(metric.name, counts) : Number.NaN;
@@ -65,7 +65,8 @@ function metricsNote({ model, view, code, ladder }) {
 export function metrics(scene) {
   const { view, ladder } = scene;
   const columns = ladder ? ["Your cutoff", "Recommended"] : ["Value"];
-  const header = ["Metric", "Formula", ...columns, "Doing nothing"];
+  const baseline = isBinary || scene.code === null ? ["Doing nothing"] : [];
+  const header = ["Metric", "Formula", ...columns, ...baseline];
   const rows = page.metrics.map((metric) => metricRow(metric, scene, header)).filter(Boolean);
   byId("metrics").replaceChildren(
     table(

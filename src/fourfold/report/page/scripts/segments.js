@@ -48,6 +48,7 @@ function segmentRow(model, view, at, hasClass) {
 export function segments({ model, code }) {
   const hasAny = model.views.length > 1 || model.segmentsLeftOut;
   if (!reveal(byId("segments"), hasAny || model.wasSearched)) return null;
+  reveal(byId("segment-table"), hasAny);
   const rows = model.views.map((view, at) => segmentRow(model, view, at, code !== null));
   const ofClass = code === null ? [] : ["Recall", "Precision"];
   const header = [

@@ -36,7 +36,9 @@ export function amount(value) {
   const size = Math.abs(value);
   if (size >= 100 || Math.abs(value - Math.round(value)) <= 1e-9 * size) return grouped(value);
   if (size >= 1) return decimals(value, 1);
-  return String(Number(size < 1e-4 ? value.toPrecision(2) : decimals(value, 1 - Math.floor(Math.log10(size)))));
+  return String(
+    Number(size < 1e-4 ? value.toPrecision(2) : decimals(value, 1 - Math.floor(Math.log10(size)))),
+  );
 }
 
 export const shown = (metric, value) => ({ percent, number, amount })[metric.style](value);
