@@ -61,10 +61,14 @@ def multiclass():
     )
 
 
-def assert_agree(counted, held):
+def assert_agree(counted, held, but="error_bound"):
     """Leaf by leaf, but for the error bounds."""
     ours, theirs = (
-        {path: leaf for path, leaf in numbers_in(r.to_dict()).items() if "error_bound" not in path}
+        {
+            path: leaf
+            for path, leaf in numbers_in(r.to_dict()).items()
+            if not re.search(f"error_bound|{but}", path)
+        }
         for r in (counted, held)
     )
     assert ours.keys() == theirs.keys()

@@ -11,6 +11,7 @@ import pytest
 from fourfold.cli import run
 
 ROOT = Path(__file__).parents[1]
+ENTER = "cd fourfold-demo"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -27,6 +28,8 @@ def examples(page):
         line for block in blocks(page, "sh") for line in block.replace("\\\n", " ").splitlines()
     ]
     runnable = r"fourfold (counts|explain|\w+ fourfold-demo/)"
+    if ENTER in lines:
+        runnable = "fourfold (?!demo)"
     commands = [shlex.split(line, comments=True)[1:] for line in lines if re.match(runnable, line)]
     programs = [
         block
@@ -47,7 +50,7 @@ def demo(tmp_path_factory):
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda page: page.name)
 def test_examples_run(page, demo, tmp_path, monkeypatch):
     shutil.copytree(demo, tmp_path / demo.name)
-    monkeypatch.chdir(tmp_path)
+    monkeypatch.chdir(tmp_path / demo.name if ENTER in page.read_text("utf-8") else tmp_path)
     commands, programs = examples(page)
     for command in commands:
         assert run(command) == 0, command

@@ -65,7 +65,8 @@ def _choice(cmp: TrainedComparison) -> str:
     name = in_sentence(goal, ev.figures)
     if chosen.best is None:
         return f"{quoted(cmp.best)} is only the first in line: {name} is undefined for all models."
-    return f"Use {quoted(cmp.best)}{at}: it has the best {name} in cross-validation."
+    best = "lowest" if cmp.plan.goal.sign < 0 else "best"
+    return f"Use {quoted(cmp.best)}{at}: it has the {best} {name} in cross-validation."
 
 
 def _on_test(cmp: TrainedComparison) -> str:
