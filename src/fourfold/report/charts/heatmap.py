@@ -72,7 +72,7 @@ def matrix(names: Sequence[str]) -> Drawing:
     text = {"type": "text", "color": style.INK, "fontSize": size, "limit": step}
     numbers = [layer("cells", text, x=x, y=y, text={"field": "text"})] if is_numbered else []
     note = "Blue is right and orange is wrong; the stronger, the more of the actual class."
-    note += "" if is_numbered else " Full orange is the worst mistake."
+    note += "" if is_numbered else " Orange is scaled to the worst mistake."
     side_length = step * classes
     return drawing(
         "Confusion matrix",

@@ -19,7 +19,7 @@ from fourfold.results.publishing.views import view
 from fourfold.results.segments import Segment
 
 # In bytes. The chart library takes 0.9 MB of the page's 1.5, and its own code and text 0.15.
-_ROOM, _ROOM_FOR_STOPS, _ROOM_FOR_CELLS = 440_000, 240_000, 120_000
+_ROOM, _ROOM_FOR_STOPS, _ROOM_FOR_CELLS = 400_000, 240_000, 120_000
 _MOST_STOPS, _FEWEST_STOPS = 2001, 60
 _MOST_SEGMENT_VIEWS, _MOST_SEGMENTS = 48, 24
 _MOST_CURVES, _MOST_SCORED_CLASSES = 36, 12
