@@ -33,6 +33,22 @@ def test_every_stop_has_the_counts_of_its_cutoff(customers, tmp_path, model):
         assert view["scores"]["1"]["fp"] == (flagged & ~churned & inside).sum(axis=1).tolist()
 
 
+def test_stops_are_exact_where_an_engine_counted_on_a_grid(tmp_path, monkeypatch):
+    monkeypatch.setattr("fourfold.accumulator.MOST_WAITING", 1000)
+    monkeypatch.setattr("fourfold.scan.scale.running._MOST_OF_ONE", 20_000)
+    rng = np.random.default_rng(0)
+    score, truth = rng.random(150_000), rng.integers(2, size=150_000)
+    counted = ff.Accumulator()
+    for half in np.split(np.arange(len(score)), 2):
+        counted.update(truth=truth[half], score=score[half])
+    ev = counted.result()
+    assert ev.error_bound > 0
+    (entry,) = data_of(ev.save(tmp_path / "r.html"))["models"]
+    rising = np.sort(score[truth == 1])
+    above = len(rising) - rising.searchsorted(entry["ladders"]["1"]["cutoffs"], "right")
+    assert entry["views"][0]["scores"]["1"]["tp"] == above.tolist()
+
+
 def test_size_does_not_grow_with_the_rows(tmp_path):
     rng, rows = np.random.default_rng(0), 200_000
     truth = np.arange(rows) % 2

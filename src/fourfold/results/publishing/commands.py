@@ -104,7 +104,7 @@ def _own(given: Any, kind: str, model: str) -> str | None:
 
 def _flags(recipe: Mapping[str, Any]) -> Iterator[str]:
     for name, value in recipe.items():
-        if isinstance(value, bool) and name not in ("positive", "missing"):
+        if name == "segments" or (isinstance(value, bool) and name not in ("positive", "missing")):
             yield from [f"--{name.replace('_', '-')}"] if value else []
         elif isinstance(value, Mapping):
             yield flag(name, ",".join(f"{key}={each}" for key, each in value.items()))

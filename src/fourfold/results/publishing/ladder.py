@@ -42,12 +42,20 @@ def ladder(tallies: Tallies, code: int, most: int, named: Sequence[float] = ()) 
         rounded = shares.tolist() if is_chance else [0.0]
         # Scores that were counted on a grid have true counts only at its edges.
         spelt = [*named, *([] if tallies.error_bounds else rounded)]
-    cutoffs = np.array(
-        [*spelt, *(cutoff_at(tallies.scores_around(code, p), p) for p in positions.tolist())]
-    )
+    cutoffs = np.array([*spelt, *_cutoffs_at(tallies, code, positions)])
     _, first = np.unique(positions_at(sweep, cutoffs), return_index=True)
     kept: list[float] = cutoffs[first].tolist()
     return kept
+
+
+def _cutoffs_at(tallies: Tallies, code: int, positions: Array) -> list[float]:
+    """Each between the lowest score that its position flags and the highest that it leaves."""
+    groups = len(tallies.sweep(code).scores)
+    highest, lowest = (tallies.scores_around(code, end) for end in (0, groups))
+    return [
+        cutoff_at(np.concatenate([lowest[max(0, p - 1) : p], highest[p : p + 1]]), min(p, 1))
+        for p in positions.tolist()
+    ]
 
 
 def _round_figures(sweep: Sweep, shares: Array, most: int) -> Array:

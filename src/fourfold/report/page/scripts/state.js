@@ -59,8 +59,8 @@ export function sceneOf(model, view) {
   const { code, aim } = state;
   const [ladder, track] = [model.ladders[code], view.scores[code]];
   const { stop, cutoff } = settle(model, code, aim);
-  const counts = stop === null ? ownCounts(view, code) : countsAt(track, stop);
   const isMoved = Boolean(ladder) && stop !== ladder.own;
+  const counts = isMoved ? countsAt(track, stop) : ownCounts(view, code);
   return { model, view, code, ladder, track, stop, cutoff, counts, isMoved };
 }
 
