@@ -17,7 +17,7 @@ FLAGGED = "Share of rows flagged, highest scores first"
 
 def roc(formulas: Formulas, names: Sequence[str]) -> Drawing:
     x, y = share("fpr", "False positive rate"), share("recall", "Recall")
-    note = "The nearer the top left corner, the better. The dashed line is guessing."
+    note = "The nearer the top left corner, the better. The diagonal is guessing."
     return drawing("ROC curve", note, [_diagonal(x, y), *_curves(formulas, names, x, y)], names)
 
 
@@ -38,9 +38,7 @@ def precision_recall(formulas: Formulas, names: Sequence[str]) -> Drawing:
 
 def gain(formulas: Formulas, names: Sequence[str]) -> Drawing:
     x, y = share("flagged_share", FLAGGED), share("recall", "Positives found")
-    note = (
-        "How many of the positives the highest scores hold. The dashed line is picking at random."
-    )
+    note = "How many of the positives the highest scores hold. The diagonal is picking at random."
     return drawing(
         "Cumulative gain", note, [_diagonal(x, y), *_curves(formulas, names, x, y)], names
     )
