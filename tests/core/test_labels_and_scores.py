@@ -294,3 +294,15 @@ def test_a_crosstab_is_read_by_its_labels(margins):
     ev = ff.from_counts(table, classes=["c", "b", "a"])
     assert np.asarray(ev.matrix).tolist() == [[0, 1, 0], [0, 2, 0], [0, 2, 1]]
     assert ff.from_counts(table[["b", "a"]].iloc[:2]).matrix["a", "b"] == 2
+
+
+@pytest.mark.parametrize("word", ["\\N", "[Null]", "NAN", "#N/A"])
+def test_a_word_that_is_missing_among_scores_is_missing_among_number_labels(word):
+    ev = ff.evaluate(truth=["1", "0", word, "1"], score=["0.9", "0.2", "0.4", word])
+    assert (ev.classes, ev.rows_left_out) == (["0", "1"], 2)
+
+
+def test_declared_missing_words_match_alike_in_labels_and_groups():
+    table = {"y": ["a", "Unknown", "b", "a"], "p": list("aabb"), "g": ["x", "x", "Unknown", "x"]}
+    ev = ff.evaluate(table, truth="y", predicted="p", by="g", missing="unknown")
+    assert ev.segments().select("where", "rows").rows() == [("g = x", 2), ("g is blank", 1)]

@@ -203,3 +203,13 @@ def test_random_dialects_read_back_the_same(
     assert pairs(path) == rows
     batches = open_table(path).batches(["y"], ["p"], rows=4)
     assert [row for y, p in batches for row in zip(y["y"], p["p"], strict=True)] == rows
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["é", "£", "ß", "—", "€5", "℃ µm ㎡ №", "👩‍🔬✅", "姐", "뉴줘", "Ω≥½", "a\u00a0b", "İı", "¿ñ?"],
+)
+def test_utf8_is_read_as_utf8_however_little_text_there_is(write, label):
+    for rows in (1, 300):
+        labels, _ = open_table(write("y,p\n" + f"{label},0.5\n" * rows)).read(["y"])
+        assert set(labels["y"]) == {label}

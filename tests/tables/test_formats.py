@@ -149,4 +149,4 @@ assert not heavy & set(sys.modules)
 open_table(sys.argv[1]).read(["y"], ["p"])
 assert heavy & set(sys.modules) == {"polars"}
 """
-    subprocess.run([sys.executable, "-c", script, write("y,p\nfidèle,0.5\n")], check=True)
+    subprocess.run([sys.executable, "-c", script, write("y,p\nloyal,0.5\n")], check=True)

@@ -1,6 +1,5 @@
 """Fitted models and test rows to the columns that `evaluate` and `compare` judge."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +20,7 @@ from fourfold.scan.spelling import spelling_of, text_of
 from fourfold.tables import ReadOptions, Table
 from fourfold.tables.arrays import library_of
 from fourfold.tables.frames import ColumnsTable
+from fourfold.tables.table import distinct_names
 
 
 def answers_of_models(
@@ -52,12 +52,8 @@ def answers_of_models(
 def _named(fitted: Any) -> dict[str, Any]:
     if isinstance(fitted, Mapping):
         return {str(name): model for name, model in fitted.items()}
-    named, seen = {}, Counter[str]()
-    for model in fitted if isinstance(fitted, list | tuple) else [fitted]:
-        name = name_of(model)
-        seen[name] += 1
-        named[name if seen[name] == 1 else f"{name}_{seen[name]}"] = model
-    return named
+    models = fitted if isinstance(fitted, list | tuple) else [fitted]
+    return dict(zip(distinct_names([name_of(model) for model in models]), models, strict=True))
 
 
 def name_of(model: Any) -> str:

@@ -11,7 +11,7 @@ import polars as pl
 from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.finding import Finding
 from fourfold.models import dates
-from fourfold.scan.spelling import number_in, text_of
+from fourfold.scan.spelling import IS_YES, number_in, text_of
 from fourfold.tables.spelling import NumberReader
 from fourfold.tally.arrays import Array
 
@@ -20,7 +20,7 @@ Kind = Literal["number", "boolean", "category", "date"]
 #: A category's code is its place among the levels, or one of these.
 EMPTY, UNSEEN = -1, -2
 _LARGEST = 1e38  # trees work in float32
-_TRUTH_VALUES = {"true": 1, "yes": 1, "1": 1, "1.0": 1, "false": 0, "no": 0, "0": 0, "0.0": 0}
+_TRUTH_VALUES = IS_YES | {"0.0": 0, "1.0": 1}
 
 
 @dataclass(frozen=True)
@@ -98,11 +98,11 @@ class Encoder:
         return [flags]
 
     def _category_codes(self, name: str, column: pl.Series, reader: NumberReader) -> pl.Series:
-        known, cells = self._codes[name], column.cast(pl.String)
+        known, cells = self._codes[name], reader.without_declared(column.cast(pl.String))
         codes: dict[str, int] = {}
         for cell, rows in cells.drop_nulls().value_counts(name=f"{name} rows").iter_rows():
             text = text_of(cell)
-            if text is None or text in reader.missing:
+            if text is None:
                 codes[cell] = EMPTY
                 continue
             codes[cell] = known.get(text, known.get(_as_number(text), UNSEEN))

@@ -150,7 +150,7 @@ def _typed(table: Table, column: pl.Series, is_text: bool) -> pl.Series:
     if column.dtype != pl.String:
         return table.typed(column.to_frame()).to_series()
     if is_text:
-        return column.set(column.is_in(["", *table.reader.missing]).fill_null(False), None)
+        return table.reader.without_declared(column)
     typed = table.typed(column.to_frame()).to_series()
     return typed.cast(pl.Float64, strict=False) if typed.dtype == pl.String else typed
 

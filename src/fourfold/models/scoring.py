@@ -72,7 +72,7 @@ class Scoring:
             )
         self._capacity = None if top is None else Capacity.parse(top)
         self._filters = only_flagged or top is not None
-        words = tuple(map(str, missing if isinstance(missing, list | tuple) else [missing]))
+        words = tuple(map(str, missing if isinstance(missing, list | tuple | set) else [missing]))
         reading = ReadOptions(sheet, encoding, delimiter, decimal, () if missing is None else words)
         self.table = as_table(data, reading)
         self.inputs = [*self.table.paths, *([Path(model).expanduser()] if is_path(model) else [])]

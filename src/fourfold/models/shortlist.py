@@ -29,7 +29,7 @@ def shortlisted(
             spool.seek(0)
             return (replace(part, scores=np.load(spool)) for part in hollow)
 
-        room = min(rows, int(capacity.amount * (rows if capacity.is_share else 1) * (1 + 1e-13)))
+        room = capacity.room(rows) if rows else 0
         highest = _highest((part.ranked_by for part in again()), room + 1)
         flagged = room if room == rows else int(np.count_nonzero(highest > highest.min()))
         if flagged < room:

@@ -21,8 +21,8 @@ _STYLES: dict[Tone, str] = {
 }
 
 
-def show(blocks: Sequence[Block], *, is_error: bool = False) -> None:
-    console = Console(stderr=is_error, highlight=False)
+def show(blocks: Sequence[Block]) -> None:
+    console = Console(highlight=False)
     console.width = (
         min(console.width, _WIDEST) if console.is_terminal else max(WIDTH, console.width)
     )

@@ -148,6 +148,8 @@ class Comparison(Result):
         names = dict.fromkeys(
             n for n in (a, b, *(ev.name for ev in self.in_order)) if n is not None
         )
+        if len(names) < 2:
+            raise InputError("Disagreements need two models, and there is only one.")
         first, second, *_ = names
         return row_tables.disagreements(self[first], self[second])
 

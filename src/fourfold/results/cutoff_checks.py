@@ -131,7 +131,7 @@ def _of_capacity(choice: Choice) -> Iterator[Finding]:
     search, capacity, flagged = choice.search, choice.rule.capacity, choice.rows_flagged
     assert capacity is not None
     upcoming = round(search.sweep.rows[:, choice.position :][:, :1].sum())
-    if upcoming > 1 and flagged < int(capacity.share_of(search.all_rows) * search.all_rows + 1e-9):
+    if upcoming > 1 and flagged < capacity.room(search.all_rows):
         level = "one step of the grid" if choice.card.tallies.error_bounds else "one score"
         why = f"share {level}, and not all of them fit"
         if search.sweep.scores[choice.position] == -np.inf:

@@ -73,6 +73,14 @@ class Figures:
         reason = self._reason(ask) if math.isnan(value) else None
         return Estimate(value, partial(self.card.interval, ask), reason)
 
+    def is_no_better_than_idle(self, ask: Ask) -> bool:
+        """Whether the interval reaches the do-nothing value, where that can be beaten at all."""
+        estimate, idle = self.estimate(ask), self.card.idle_value(ask)
+        worst = estimate.low if ask.sign > 0 else estimate.high
+        # Doing nothing wins some goals outright, such as calibration. That is no model's fault.
+        is_beatable = abs(idle - ask.metric.bounds[ask.sign > 0]) > 1e-9
+        return is_beatable and ask.sign * worst <= ask.sign * idle
+
     def _reason(self, ask: Ask) -> str:
         if ask.average not in ("macro", "weighted"):
             return ask.metric.undefined

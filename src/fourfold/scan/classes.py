@@ -27,8 +27,9 @@ class Classes:
     def find(self, label: object, option: str = "--positive") -> int:
         code = self.names.index(label) if label in self.names else self.code(label)
         if code is None:
+            merged = " once the others are merged" if len(self.code_of) < len(self) else ""
             raise InputError(
-                f"Column {quoted(self.column)} has no label {quoted(label)}. "
+                f"Column {quoted(self.column)} has no label {quoted(label)}{merged}. "
                 f"It holds {self.contents}; pass one to {option}."
             )
         return code

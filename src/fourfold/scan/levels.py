@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from fourfold.scan.encoding import encode
 from fourfold.scan.spelling import text_of
 from fourfold.tables import Table
 from fourfold.tables.frames import to_polars
+from fourfold.tables.names import is_named_code
 from fourfold.tally.arrays import Array
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 #: A column of numbers with more different values than this goes into bins.
 MOST_UNBINNED = 20
 _SAMPLE = 50_000
-_CODE_NAME = re.compile(r"(?:^|[\W_]|(?<=[a-z])(?=[A-Z]))(?i:id|code|zip|group|fold|key)$")
 
 
 @dataclass(frozen=True)
@@ -67,25 +66,22 @@ def levels_of(
     series = series if kept is None else series.gather(kept)
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary, pl.Time, pl.Duration):
         return None
-    is_declared = isinstance(series.dtype, pl.Categorical | pl.Enum) and not table.paths
-    is_text = not (series.dtype.is_numeric() or series.dtype.is_temporal())
+    is_text = not _is_ordered(series)
     glance = series.gather_every(max(1, len(series) // _SAMPLE))
-    distinct = glance.head(200).n_unique()
-    if distinct > 2 * MOST_UNBINNED and (is_text or _CODE_NAME.search(name)):
-        distinct = glance.n_unique()
-    is_code = series.dtype.is_integer() and bool(_CODE_NAME.search(name))
-    if distinct > (_SAMPLE / 2 if is_text or is_code else MOST_UNBINNED):
+    if _is_measure(name, glance.head(200)):
+        return _binned(name, series, quantiles)
+    if len(glance) > _SAMPLE / 2 and glance.n_unique() > _SAMPLE / 2:
         typed = table.typed(series.cast(pl.String).to_frame()).to_series() if is_text else series
         return _binned(name, typed, quantiles) if _is_ordered(typed) else None
 
+    # The values repeat, so only the distinct ones need a type.
     coded = encode(series, name)
-    values = pl.Series(
-        [coded.values[code] for code in coded.used], dtype=None if is_text else series.dtype
-    )
+    distinct = [coded.values[code] for code in coded.used]
+    values = pl.Series(distinct, dtype=None if is_text else series.dtype)
+    is_declared = isinstance(series.dtype, pl.Categorical | pl.Enum) and not table.paths
     if is_text and not is_declared:
         values = table.typed(values.cast(pl.String).to_frame()).to_series()
-    is_ordered = _is_ordered(values) and not (values.dtype.is_integer() and _CODE_NAME.search(name))
-    if is_ordered and values.n_unique() > MOST_UNBINNED:
+    if _is_measure(name, values):
         place = np.zeros(len(coded.values), np.uint32)
         place[coded.used] = np.arange(len(values))
         return _binned(name, values.gather(place[coded.codes]), quantiles)
@@ -94,11 +90,19 @@ def levels_of(
     code_of = {text: code for code, text in enumerate(names)}
     recode = np.zeros(len(coded.values), np.min_scalar_type(len(names)))
     recode[coded.used] = [code_of.get(text_of(value) or "", len(names)) for value in values]
-    return Levels(name, recode.take(coded.codes), names, is_ordered)
+    return Levels(name, recode.take(coded.codes), names, _has_order(name, values))
 
 
 def _is_ordered(series: pl.Series) -> bool:
     return series.dtype.is_numeric() or series.dtype.is_temporal()
+
+
+def _has_order(name: str, series: pl.Series) -> bool:
+    return _is_ordered(series) and not (series.dtype.is_integer() and is_named_code(name))
+
+
+def _is_measure(name: str, series: pl.Series) -> bool:
+    return _has_order(name, series) and series.n_unique() > MOST_UNBINNED
 
 
 def _binned(name: str, series: pl.Series, quantiles: Sequence[float]) -> Levels:

@@ -9,8 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from fourfold.errors import InputError, quoted
-
-MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "none", "null"})
+from fourfold.tables.spelling import MISSING_WORDS, NO_VALUE
 
 #: Words for (no, yes). Every column must keep to one of these for the labels to be such a pair.
 YES_NO = (
@@ -21,8 +20,8 @@ YES_NO = (
     (("non", "faux"), ("oui", "vrai")),
     (("no", "falso"), ("sí", "verdadero")),
 )
-_IS_YES = {word: side for pair in YES_NO for side, words in enumerate(pair) for word in words}
-_CASELESS = frozenset(word for word in _IS_YES if len(word) > 1)
+IS_YES = {word: side for pair in YES_NO for side, words in enumerate(pair) for word in words}
+_CASELESS = frozenset(word for word in IS_YES if len(word) > 1)
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*|,00?)?|\.\d+)([eE][+-]\d+)?", re.ASCII)
 _LEADING_ZERO = re.compile(r"[+-]?0\d")
 
@@ -39,13 +38,13 @@ def text_of(label: object) -> str | None:
     if isinstance(label, float | np.floating) and label.is_integer():
         return str(int(label))
     text = str(label)
-    return None if text in ("None", "nan", "NaN", "NaT", "<NA>") else text
+    return None if text in NO_VALUE else text
 
 
 def number_in(text: str) -> int | float | None:
     """None for real text, and for codes with a leading zero."""
     if text.casefold() in ("true", "false"):
-        return _IS_YES[text.casefold()]
+        return IS_YES[text.casefold()]
     if not _NUMBER.fullmatch(text) or _LEADING_ZERO.match(text) or len(text) > 400:
         return None
     whole = re.sub(r"[.,]0*$", "", text)
@@ -76,7 +75,7 @@ class Spelling:
         if self.kind == "text":
             folded = text.casefold()
             return folded if self.folds_case or folded in _CASELESS else text
-        number = _IS_YES.get(_word(text)) if self.kind == "yes/no" else number_in(text)
+        number = IS_YES.get(_word(text)) if self.kind == "yes/no" else number_in(text)
         if number is not None and str(number) in self.missing:
             return None
         return text if number is None else number
@@ -128,8 +127,8 @@ def _refuse_two_cases(name: str, texts: list[str], spelling: Spelling) -> None:
 
 def opposite(text: str) -> str:
     """'No' for 'Yes', in the same style."""
-    word = text.casefold() if text.casefold() in _IS_YES else _word(text)
+    word = text.casefold() if text.casefold() in IS_YES else _word(text)
     sides = next(pair for pair in YES_NO if word in pair[0] + pair[1])
-    own = _IS_YES[word]
+    own = IS_YES[word]
     other = sides[1 - own][sides[own].index(word)]
     return other.upper() if text.isupper() else other.title() if text.istitle() else other

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from fourfold.errors import InputError, quoted
-from fourfold.tables.spelling import NumberReader, numeric_codes
+from fourfold.tables.spelling import NO_VALUE, NumberReader, numeric_codes
 
 if TYPE_CHECKING:
     import polars as pl
@@ -144,6 +144,6 @@ def as_text(name: str, cells: Iterable[object]) -> pl.Series:
         if isinstance(cell, str):
             return cell
         text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
-        return None if text in ("None", "nan", "NaT", "<NA>") else text
+        return None if text in NO_VALUE else text
 
     return pl.Series(name, [spell(cell) for cell in cells], pl.String)

@@ -25,14 +25,10 @@ MOST_LINES_IN_A_CELL = 1000
 
 
 class DelimitedTable(Table):
-    """`source` is taken for UTF-8 until a byte shows that it is not."""
+    """`source` is UTF-8."""
 
     def __init__(self, source: Source, options: ReadOptions, paths: Sequence[Path]) -> None:
-        try:
-            dialect = sniff(source, options.separator)
-        except UnicodeDecodeError:
-            source = source.recoded(None)
-            dialect = sniff(source, options.separator)
+        dialect = sniff(source, options.separator)
         # Between commas, a decimal comma is rare enough for each column to prove it alone.
         cells = (cell for row in dialect.sample for cell in row if "," in cell or "." in cell)
         usual = None if dialect.delimiter == "," else evident_mark(cells)
@@ -104,13 +100,7 @@ class DelimitedTable(Table):
         position, first_row = self._dialect.start, 1
         with reading(self.name):
             while position < self._end:
-                try:
-                    frame, position = self._frame_at(position, by_place, first_row)
-                except UnicodeDecodeError:
-                    # What came before is ASCII, or the recoding fails: positions stay right.
-                    self._source = self._source.recoded(None)
-                    self._end, self.notes = data_end(self._source, self._dialect)
-                    continue
+                frame, position = self._frame_at(position, by_place, first_row)
                 frame.columns = list(types)
                 first_row += frame.height
                 if frame.height:

@@ -22,6 +22,11 @@ def reading(
 
     try:
         yield
+    except UnicodeDecodeError:
+        raise InputError(
+            f"Cannot read {name}: it begins as UTF-8, but not all of it is. "
+            "Name its encoding with --encoding, or save it again as UTF-8."
+        ) from None
     except (PermissionError, FileNotFoundError) as error:
         raise InputError(f"Cannot read {name}: {reason(error)}.") from None
     except (PolarsError, PanicException, OSError, EOFError) as error:

@@ -101,11 +101,7 @@ def open_json(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Ta
 def _json_records(source: Source) -> Iterator[dict[str, Any]]:
     import json
 
-    try:
-        text = source.path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        yield from _json_records(source.recoded(None))
-        return
+    text = source.path.read_text(encoding="utf-8-sig")
     is_list = text.lstrip().startswith("[")
     for number, line in enumerate([text] if is_list else text.split("\n")):
         if not line.strip():

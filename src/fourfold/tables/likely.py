@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from fourfold.tables.names import words_of
 from fourfold.tables.table import Table
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def likely_columns(table: Table) -> Likely:
 
 def _rank(name: str, telling: tuple[str, ...]) -> int:
     """Higher for a name with an earlier of these words; 0 with none."""
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    words = [word.strip("0123456789") for word in words_of(name)]
     return max((len(telling) - telling.index(word) for word in words if word in telling), default=0)
 
 

@@ -27,8 +27,7 @@ def with_natural_type(column: pl.Series, reader: NumberReader) -> pl.Series:
         for attempt in (_as_numbers, _as_booleans, _as_dates):
             if (typed := attempt(present, reader)) is not None:
                 return typed.alias(column.name)
-    # Among other text, 'NA' and 'None' are values like any other.
-    return text.set(text.is_in(["", *reader.missing]).fill_null(False), None).alias(column.name)
+    return reader.without_declared(text).alias(column.name)
 
 
 def _first(text: pl.Series) -> str:

@@ -1,4 +1,4 @@
-"""One entrance for every kind of table. A file's first bytes tell its format, not its name."""
+"""One entrance for every kind of table. A file's first bytes tell its format."""
 
 import os
 import re
@@ -65,10 +65,10 @@ def _open_file(path: Path | None, options: ReadOptions) -> Table:
 
 
 def _open_text(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Table:
+    encoding = options.encoding or source.encoding()
+    if encoding not in ("ascii", "utf_8"):
+        source = source.recoded(encoding)
     head = source.head()
-    if options.encoding or not _is_utf8(head):
-        source = source.recoded(options.encoding)
-        head = source.head()
     _refuse_binary(source.name, head)
     if b"\r" in head and head.count(b"\r") > 2 * head.count(b"\n"):
         source = source.recoded("utf-8", newline=None)
@@ -94,13 +94,3 @@ def _refuse_binary(name: str, head: bytes) -> None:
         )
     if controls:
         raise not_text(name)
-
-
-def _is_utf8(head: bytes) -> bool:
-    from codecs import getincrementaldecoder
-
-    try:
-        getincrementaldecoder("utf-8")().decode(head)
-    except UnicodeDecodeError:
-        return False
-    return True

@@ -54,9 +54,8 @@ class Source:
     def size(self) -> int:
         return self.path.stat().st_size
 
-    def recoded(self, encoding: str | None, newline: str | None = "") -> Source:
+    def recoded(self, encoding: str, newline: str | None = "") -> Source:
         """A copy in UTF-8. With `newline=None`, every kind of line end becomes LF."""
-        encoding = encoding or self._encoding()
         try:
             with self.path.open(encoding=encoding, newline=newline) as text:
                 return Source.holding(self.name, iter(lambda: text.read(CHUNK).encode(), b""))
@@ -70,13 +69,15 @@ class Source:
                 "Name its encoding with --encoding, or save it again as UTF-8."
             ) from None
 
-    def _encoding(self) -> str:
-        from charset_normalizer import from_bytes
-
+    def encoding(self) -> str:
         with self.path.open("rb") as file:
             telling = next((chunk for chunk in chunks_of(file) if not chunk.isascii()), b"")
             # Up to a whole character: UTF-8 ends one at a line end, UTF-16 at an even length.
             telling += file.readline(CHUNK) if b"\0" not in telling else b""
+        if not telling:
+            return "ascii"
+        from charset_normalizer import from_bytes
+
         allowed = ["utf_8", "utf_16", "cp1252"]
         best = from_bytes(telling, cp_isolation=allowed, threshold=10).best()
         if best is None:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "[null]", "\\n")
+#: How Python, NumPy and pandas spell their objects for "no value".
+NO_VALUE = ("None", "nan", "NaN", "NaT", "<NA>")
 SPACING = " \u00a0\u202f\u2009'\u2019"
 
 
@@ -64,6 +66,11 @@ class NumberReader:
         """For stripped text."""
         words = [*MISSING_WORDS, *(word.strip().lower() for word in self.missing)]
         return text.str.to_lowercase().is_in(words).fill_null(True)
+
+    def without_declared(self, text: pl.Series) -> pl.Series:
+        """Null where text is empty or named by --missing. Here 'NA' and 'None' are values."""
+        words = ["", *(word.strip().lower() for word in self.missing)]
+        return text.set(text.alias("").str.to_lowercase().is_in(words).fill_null(False), None)
 
     def read(self, column: pl.Series, first_row: int = 1) -> pl.Series:
         import polars as pl

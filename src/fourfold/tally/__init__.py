@@ -1,1 +1,1 @@
-"""Small immutable summaries of rows. Every statistic is a pure function of these."""
+"""Coded rows, and the summaries that they are reduced to. Statistics are functions of these."""

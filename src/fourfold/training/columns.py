@@ -77,7 +77,10 @@ def with_levels(features: Sequence[Feature], frame: pl.DataFrame) -> list[Featur
 
     def levels(feature: Feature) -> list[str]:
         cells = frame.get_column(feature.name).cast(pl.String).unique().drop_nulls()
-        return sorted({text for text in map(text_of, cells) if text} - set(feature.missing))
+        missing = {word.strip().lower() for word in feature.missing}
+        return sorted(
+            {text for text in map(text_of, cells) if text and text.lower() not in missing}
+        )
 
     return [replace(f, levels=levels(f)) if f.kind == "category" else f for f in features]
 

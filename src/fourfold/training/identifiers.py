@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from fourfold.errors import quoted
+from fourfold.tables.names import words_of
 
 AN_ID, LIKE_AN_ID, FREE_TEXT = NAMES_A_ROW = "an ID", "like an ID", "free text"
 
@@ -16,12 +17,7 @@ _FEW = 20
 
 
 def is_named_id(name: str) -> bool:
-    return bool(_ID.search(_words(name)))
-
-
-def _words(name: str) -> str:
-    """'PassengerId' and 'passenger_id' both give 'passenger id'."""
-    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name)).strip().lower()
+    return bool(_ID.search(" ".join(words_of(name))))
 
 
 def why_no_feature(column: pl.Series, cases: int) -> str | None:
@@ -49,7 +45,7 @@ def why_no_feature(column: pl.Series, cases: int) -> str | None:
         if words >= 3 and values > min(cases, len(present)) / 2:
             return FREE_TEXT
         return LIKE_AN_ID if values > cases / 2 else None
-    if values > 0.9 * cases and _MAYBE_ID.search(_words(column.name)):
+    if values > 0.9 * cases and _MAYBE_ID.search(" ".join(words_of(column.name))):
         return AN_ID
     return LIKE_AN_ID if values >= cases and _is_serial(present, values) else None
 

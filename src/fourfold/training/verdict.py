@@ -77,8 +77,7 @@ def _on_test(cmp: TrainedComparison) -> str:
     if math.isnan(estimate.value):
         return f"{text}."
     text += f" ({shown_interval(goal, estimate)})"
-    worst = estimate.low if goal.sign > 0 else estimate.high
-    if goal.metric.among in (None, "all") and goal.sign * worst <= goal.sign * idle:
+    if ev.figures.is_no_better_than_idle(goal):
         text += f", not clearly better than doing nothing ({shown(goal, idle)})"
     return f"{text}."
 

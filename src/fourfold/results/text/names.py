@@ -27,8 +27,7 @@ def title(ask: Ask, figures: Figures) -> str:
 def in_sentence(ask: Ask, figures: Figures) -> str:
     """The title without its capital, unless it begins with a name or an abbreviation."""
     text = title(ask, figures)
-    is_name = text.split()[0].rstrip("'s") in ("Matthew", "Cohen", "Youden", "Gini", "Brier")
-    return text if is_name or not text[1].islower() or "–" in text else text[0].lower() + text[1:]
+    return text if ask.metric.is_named or not text[1].islower() else text[0].lower() + text[1:]
 
 
 def shown(ask: Ask, value: float) -> str:

@@ -54,11 +54,8 @@ def verdict(cmp: Comparison) -> str:
 def _doubt(cmp: Comparison, leader: Evaluation, name: str) -> str | None:
     """What the reader has to know before the leader's name."""
     goal = cmp.plan.goal
-    estimate, idle = leader.expected.estimate(goal), leader.card.idle_value(goal)
-    worst = estimate.low if goal.sign > 0 else estimate.high
-    # Doing nothing can win a goal outright, as it does calibration. That is no fault of a model.
-    is_beatable = abs(idle - goal.metric.bounds[goal.sign > 0]) > 1e-9
-    if is_beatable and goal.sign * worst <= goal.sign * idle:
+    if leader.expected.is_no_better_than_idle(goal):
+        idle = leader.card.idle_value(goal)
         return f"No model is clearly better than doing nothing ({name} {shown(goal, idle)})."
     if goal.metric.needs_matrix and len(set(leader.card.counts.confusion.predicted.tolist())) == 1:
         return (

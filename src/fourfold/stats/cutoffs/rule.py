@@ -1,6 +1,7 @@
 """How a cutoff is picked from a sweep. Leading axes hold folds or resamples."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,7 +42,7 @@ class Capacity:
 
     @classmethod
     def parse(cls, top: object) -> "Capacity":
-        text = str(top).strip().replace("_", "")
+        text = re.sub(r"(?<=\d),(?=\d{3}(,|$))", "", str(top).strip())
         try:
             amount = float(text.removesuffix("%"))
         except ValueError:
@@ -59,6 +60,10 @@ class Capacity:
 
     def share_of(self, rows: float) -> float:
         return self.amount if self.is_share else self.amount / rows
+
+    def room(self, rows: float) -> int:
+        """How many of these rows may be flagged."""
+        return int(min(1, self.share_of(rows)) * rows * (1 + _ROUNDING))
 
     def allows(self, sweep: Sweep, all_rows: float) -> Array:
         """Which positions fit. A sweep over a part of `all_rows` gets that part of the capacity."""

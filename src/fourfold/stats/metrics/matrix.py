@@ -51,6 +51,7 @@ def balanced_accuracy(c: Counts) -> Array:
 @metric(
     "Matthews correlation",
     "matrix",
+    is_named=True,
     bounds=(-1, 1),
     formula="(TP × TN − FP × FN) / √((TP + FP) × (TP + FN) × (TN + FP) × (TN + FN))",
     general_formula="Σ(TP × TN − FP × FN) / √(Σ flagged × not flagged × Σ positives × negatives)",
@@ -72,6 +73,7 @@ def mcc(c: Counts) -> Array:
 @metric(
     "Cohen's kappa",
     "matrix",
+    is_named=True,
     bounds=(-1, 1),
     formula="2 × (TP × TN − FP × FN) / ((TP + FP) × (FP + TN) + (TP + FN) × (FN + TN))",
     general_formula="(accuracy − chance agreement) / (1 − chance agreement)",

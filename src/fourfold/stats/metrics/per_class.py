@@ -163,6 +163,7 @@ def fbeta(c: Counts, *, beta: float) -> Array:
 @metric(
     "Youden's J",
     "class",
+    is_named=True,
     bounds=(-1, 1),
     formula="TP / (TP + FN) − FP / (FP + TN)",
     undefined="the truth needs rows both with and without this class",

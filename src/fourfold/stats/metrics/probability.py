@@ -59,6 +59,7 @@ def log_loss(classes: int) -> MeanLoss:
 @metric(
     "Brier score",
     "loss",
+    is_named=True,
     best="low",
     bounds=(0, 2),
     formula="the mean of (probability − outcome)², where the outcome is 1 or 0",

@@ -38,6 +38,7 @@ def roc_auc(stairs: Staircase) -> float:
 @metric(
     "Gini",
     "ranking",
+    is_named=True,
     bounds=(-1, 1),
     formula="2 × ROC AUC − 1",
     undefined=_ONE_CLASS,
@@ -61,6 +62,7 @@ def gini(stairs: Staircase) -> float:
 @metric(
     "Kolmogorov–Smirnov",
     "ranking",
+    is_named=True,
     formula="the largest |recall − false positive rate| over all cutoffs",
     undefined=_ONE_CLASS,
     aka=("ks statistic", "max ks"),

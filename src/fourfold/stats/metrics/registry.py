@@ -65,6 +65,8 @@ class Metric:
     largest_of: str | None = None
     #: As high for a reversed score as for a right one.
     ignores_direction: bool = False
+    #: The title begins with a name, which keeps its capital in a sentence.
+    is_named: bool = False
     #: Shown as a percentage.
     is_share: bool = False
     #: Needs one score per class, and more than two classes.
