@@ -79,10 +79,11 @@ class Source:
         from charset_normalizer import from_bytes
 
         allowed = ["utf_8", "utf_16", "cp1252"]
-        best = from_bytes(telling, cp_isolation=allowed, threshold=10).best()
-        if best is None:
+        fitting = [fit.encoding for fit in from_bytes(telling, cp_isolation=allowed, threshold=10)]
+        if not fitting:
             raise not_text(self.name)
-        return best.encoding
+        # Valid UTF-8 is no accident, though a lone '£' is ranked as likelier to be 'Â£'.
+        return "utf_8" if "utf_8" in fitting else fitting[0]
 
 
 def chunks_of(file: Readable) -> Iterator[bytes]:
