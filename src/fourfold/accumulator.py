@@ -97,12 +97,13 @@ class Accumulator:
             columns["predicted"] = _texts(labels)
         classes, names = None, (models[0].name, "score")
         for scores in found.scores.values():
-            columns["score"] = pl.Series(np.ascontiguousarray(scores.values.T))
+            kind = np.promote_types(scores.values.dtype, np.float32)
+            columns["score"] = pl.Series(np.ascontiguousarray(scores.values.T, kind))
             classes = tuple(scores.labels) if scores.labels and scores.is_named else None
             names = (models[0].name, "score" if scores.name in columns else scores.name)
         batch = pl.DataFrame(columns)
         form = _Form(tuple((name, str(kind)) for name, kind in batch.schema.items()), classes)
-        width = sum(getattr(kind, "size", 1) for kind in batch.dtypes)
+        width = sum(getattr(dtype, "size", 1) for dtype in batch.dtypes)
         self._take(form, names, [batch], len(batch), len(batch) * width)
 
     def __add__(self, other: "Accumulator") -> "Accumulator":

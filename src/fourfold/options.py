@@ -1,6 +1,6 @@
 """The keywords of `evaluate`, `compare` and `from_counts`. `--subject-to` is `subject_to=`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from os import PathLike
 from typing import Any, Literal, TypedDict, TypeVar
@@ -28,7 +28,7 @@ class Options(TypedDict, total=False):
     score_type: Literal["probability", "logit", "margin", "confidence", "rank"] | None
     weight: Any
     count: Any
-    prevalence: float | None
+    prevalence: float | str | None
     # The decision
     goal: str | None
     cutoff: float | str | None
@@ -88,6 +88,10 @@ class Given:
             self.values["segments"] = [self.values["segments"]]
         if "classes" in self.values:
             classes = self.values["classes"]
+            if not isinstance(classes, Iterable):
+                raise InputError(
+                    f"classes= lists the labels, as in ['no', 'yes'], not {classes!r}."
+                )
             self.values["classes"] = (
                 classes.split(",") if isinstance(classes, str) else list(classes)
             )

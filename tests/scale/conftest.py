@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import signal
+import threading
 from importlib.util import find_spec
 
 import pytest
@@ -48,6 +50,21 @@ def backend(request, monkeypatch):
         return {"data": request.getfixturevalue("spark").createDataFrame(rows)}
 
     return {"batches": in_batches, "duckdb": on_duckdb, "spark": on_spark}[request.param]
+
+
+@pytest.fixture
+def ctrl_c():
+    """Presses it after some seconds. A job in the background inherits a handler that ignores it."""
+    before, timers = signal.signal(signal.SIGINT, signal.default_int_handler), []
+
+    def press_after(seconds):
+        timers.append(threading.Timer(seconds, os.kill, [os.getpid(), signal.SIGINT]))
+        timers[-1].start()
+
+    yield press_after
+    for timer in timers:
+        timer.cancel()
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture

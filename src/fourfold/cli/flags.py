@@ -40,7 +40,7 @@ class ClassFlags:
     positive: Annotated[str | None, flag("The class that you are looking for.", "LABEL")] = None
     classes: Annotated[str | None, flag("All classes, in the order to show: yes,no.", "A,B")] = None
     prevalence: Annotated[
-        float | None, flag("The real share of positives, if the data was oversampled.", "SHARE")
+        str | None, flag("The real share of positives, if the data was oversampled.", "SHARE")
     ] = None
 
 

@@ -14,7 +14,7 @@ from fourfold.report.blocks import Block
 from fourfold.results import checks, curves, row_tables, segments
 from fourfold.results.estimate import Estimate, finite
 from fourfold.results.figures import Figures
-from fourfold.results.gates import Gate, required
+from fourfold.results.gates import Gate, answered, required
 from fourfold.results.matrix import Matrix
 from fourfold.results.plan import Plan
 from fourfold.results.result import Result, warnings_first
@@ -189,11 +189,12 @@ class Evaluation(Result):
 
     @cached_property
     def gates(self) -> list[Gate]:
-        return [
+        gates = [
             required(requirement.condition, self.expected, self.cross_fitted is not None)
             for requirement in self.plan.requirements
             if requirement.model in (None, self.name)
         ]
+        return gates + answered(self.data, self.name) if gates else []
 
     def blocks(
         self, *, all: bool = False, explain: bool = False, gains: bool = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,8 +20,8 @@ from fourfold.scan.predictions import prediction_of
 from fourfold.scan.request import Answers, Request
 from fourfold.scan.scores import RawScores
 from fourfold.scan.sifting import Sieve
-from fourfold.scan.spelling import spelling_of, text_of
-from fourfold.scan.weighting import at_prevalence, weights_of
+from fourfold.scan.spelling import Spelling, spelling_of, text_of
+from fourfold.scan.weighting import at_prevalence, parse_prevalence, weights_of
 from fourfold.tables import Table
 from fourfold.tally.arrays import Array
 from fourfold.tally.rows import Truth
@@ -50,6 +51,8 @@ class Dataset:
     #: The columns that hold truth, predictions and weights; and the others, once searched.
     used_columns: tuple[str, ...] = ()
     searched: dict[tuple[str, ...] | None, list[Levels]] = field(default_factory=dict)
+    #: Of the rows left out, those that had a truth but lacked a prediction or a score.
+    rows_unanswered: int = 0
     #: Whether the predictions were made here, by a fitted model.
     is_fitted: bool = False
     #: Set where the rows were counted and let go, so that entries are no rows of the table.
@@ -68,6 +71,7 @@ class Dataset:
             models={model: tallies},
             rows=tallies.truth.rows,
             rows_left_out=0,
+            rows_unanswered=0,
             findings=(),
             kept=entries if self.kept is None else self.kept[entries],
             groupings=(),
@@ -92,7 +96,8 @@ def dataset_of(request: Request, sieve: Sieve, costs: Costs | None) -> Dataset:
     by_columns, used_columns = sieve.columns.by, tuple(sieve.columns.used)
     sieve.drop_weightless()
     sieve.drop_missing(
-        [(scores.name, scores.missing()) for scores in sieve.columns.scores.values()]
+        [(scores.name, scores.missing()) for scores in sieve.columns.scores.values()],
+        partial(_has_truth, request, sieve),
     )
     classes, codes, labels = _typed(request, sieve)
     findings = [*sieve.findings(len(request.models)), *label_findings(classes, sieve.rows)]
@@ -133,8 +138,9 @@ def dataset_of(request: Request, sieve: Sieve, costs: Costs | None) -> Dataset:
     odds_factor = 1.0
     if request.prevalence is not None:
         sampled = truth.support[truth.positive] / truth.support.sum()
-        truth, odds_factor = at_prevalence(truth, request.prevalence)
-        findings.append(_prevalence_note(sampled, request.prevalence))
+        prevalence = parse_prevalence(request.prevalence)
+        truth, odds_factor = at_prevalence(truth, prevalence)
+        findings.append(_prevalence_note(sampled, prevalence))
 
     models = {
         name: Tallies(truth, replace(prediction, odds_factor=odds_factor))
@@ -162,7 +168,16 @@ def dataset_of(request: Request, sieve: Sieve, costs: Costs | None) -> Dataset:
             Grouping.of(n, by, request.table, sieve.kept) for n, by in by_columns.items()
         ),
         used_columns=used_columns,
+        rows_unanswered=sieve.unanswered,
     )
+
+
+def _has_truth(request: Request, sieve: Sieve, spelling: Spelling | None = None) -> Array:
+    truth = Labels.of(sieve.columns.truth)
+    gaps = truth.missing(
+        spelling or spelling_of({truth.name: truth.texts}, "keep", request.missing)
+    )
+    return np.ones(len(truth.coded.codes), bool) if gaps is None else ~gaps
 
 
 def _typed(request: Request, sieve: Sieve) -> tuple[Classes, Array, dict[str, Array]]:
@@ -177,7 +192,8 @@ def _typed(request: Request, sieve: Sieve) -> tuple[Classes, Array, dict[str, Ar
     texts = {column.name: column.texts for column in columns}
     texts |= {f"the class names of {scores.name}": scores.labels or [] for scores in by_class}
     spelling = spelling_of(texts | {"--classes": order or []}, request.case, request.missing)
-    if sieve.drop_missing([(column.name, column.missing(spelling)) for column in columns]):
+    gaps = [(column.name, column.missing(spelling)) for column in columns]
+    if sieve.drop_missing(gaps, partial(_has_truth, request, sieve, spelling)):
         columns = label_columns()
     truth, *predicted = columns
     check_labels(truth, predicted, spelling)
@@ -235,6 +251,7 @@ def _prevalence_note(sampled: float, real: float) -> Finding:
     return Finding(
         "prevalence-adjusted",
         "note",
-        f"Rows are reweighted from {sampled:.1%} positives to {real * 100:g}%, and probabilities "
-        "are corrected to match. Cutoffs apply to the scores as they are in the data.",
+        f"Rows are reweighted from {sampled:.1%} positives to {real * 100:g}%, and any "
+        "probabilities are corrected to match. "
+        "Cutoffs apply to the scores as they are in the data.",
     )

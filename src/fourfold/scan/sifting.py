@@ -1,5 +1,6 @@
 """Leave out the rows that cannot be judged, for all models at once, and count them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,6 +19,8 @@ class Sieve:
     #: The table's row numbers that are left, from 0; None while all are.
     kept: Array | None = None
     left_out: int = 0
+    #: Of those left out, the rows whose truth is known: a model gave no answer for them.
+    unanswered: int = 0
     gaps: dict[str, int] = field(default_factory=dict)
 
     @property
@@ -34,7 +37,9 @@ class Sieve:
         if self.weights is not None and not self.weights.mass.all():
             self._keep(self.weights.mass > 0)
 
-    def drop_missing(self, masks: list[tuple[str, Array | None]]) -> bool:
+    def drop_missing(
+        self, masks: list[tuple[str, Array | None]], has_truth: Callable[[], Array]
+    ) -> bool:
         """Returns whether any row went."""
         found = {name: mask for name, mask in masks if mask is not None}
         if not found:
@@ -42,6 +47,7 @@ class Sieve:
         self.gaps |= {name: self._rows_in(mask) for name, mask in found.items()}
         is_missing = np.logical_or.reduce([mask for _, mask in masks if mask is not None])
         self.left_out += self._rows_in(is_missing)
+        self.unanswered += self._rows_in(is_missing & has_truth())
         self._keep(~is_missing)
         return True
 

@@ -1,7 +1,6 @@
 """Check `--weight`, `--count` and `--prevalence`, and turn them into weights."""
 
 from dataclasses import replace
-from numbers import Real
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from fourfold.tally.weights import Weights, scaled
 
 # Squares of sums of weights have to stay within a float.
 _SMALLEST, _LARGEST = 1e-60, 1e60
+_RAREST = 1e-12
 
 
 def weights_of(weight: Numbers | None, count: Numbers | None) -> Weights | None:
@@ -58,12 +58,21 @@ def refuse_row(column: Numbers, is_bad: Array, advice: str, rows: Array | None =
         raise InputError(f"Column {quoted(column.name)} {found} in data row {row + 1:,}. {advice}")
 
 
+def parse_prevalence(given: object) -> float:
+    try:
+        share = float(str(given).strip().replace("%", "e-2"))
+    except ValueError:
+        share = 0
+    if not _RAREST <= share < 1:
+        raise InputError(
+            f"--prevalence is {given!r}; give a share between 0 and 1, such as 0.02, "
+            f"and no less than {_RAREST:g}."
+        )
+    return share
+
+
 def at_prevalence(truth: Truth, prevalence: float) -> tuple[Truth, float]:
     """The rows reweighted to the real share of positives, and the factor that corrects odds."""
-    if not (isinstance(prevalence, Real) and 0 < prevalence < 1):
-        raise InputError(
-            f"--prevalence is {prevalence}; give a share between 0 and 1, such as 0.02."
-        )
     assert truth.positive is not None
     if not truth.support.all():
         raise InputError("--prevalence needs rows of both classes, and the truth has only one.")

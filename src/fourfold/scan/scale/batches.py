@@ -33,7 +33,8 @@ from fourfold.tally.threads import spread
 
 _BATCH_VALUES = 2_000_000
 _LEAST_BATCH = 4096
-_BLOCK_ROWS = 1 << 16
+_WORTH_A_BAR = 10_000_000
+_BLOCK_ROWS = 1 << 15
 
 
 class Batches(Source):
@@ -137,7 +138,7 @@ class Batches(Source):
     def _watched(self, roles: Roles) -> Iterator[Block]:
         """With a progress bar, where someone is watching a long read."""
         rows = self._table.estimated_rows() if sys.stderr and sys.stderr.isatty() else 0
-        if rows is not None and rows < 5 * _BATCH_VALUES:
+        if rows is not None and rows < _WORTH_A_BAR:
             yield from self._batches(roles)
             return
         from rich.console import Console

@@ -27,7 +27,7 @@ class Block:
 
     def __getitem__(self, index: slice | Array) -> "Block":
         def taken(values: Array) -> Array:
-            return values[index] if isinstance(index, slice) else values.take(index)
+            return values[index] if isinstance(index, slice) else values.take(index, mode="clip")
 
         places = self.places
         if isinstance(index, slice) or not isinstance(places, range):
@@ -53,7 +53,7 @@ class Block:
         table = np.array([by_label.get(text, 0) for text in coded.values], np.float64)
         if (table == np.arange(len(table))).all():
             return coded.codes.astype(np.float64)
-        return table.take(coded.codes)
+        return table.take(coded.codes, mode="clip")
 
     def at(self, index: Array, table: Sequence[float]) -> Array:
         return np.take(table, index.astype(np.intp))

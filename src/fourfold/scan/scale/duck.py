@@ -44,7 +44,9 @@ class DuckTable(Engine):
 
     def to_polars(self, native: Any) -> pl.DataFrame:
         # Run first, so that a failure is DuckDB's own error and not one of the Arrow stream.
-        return pl.DataFrame(native.execute())
+        return pl.DataFrame(
+            native.materialize() if hasattr(native, "materialize") else native.execute()
+        )
 
     def literal(self, text: str) -> str:
         return "'" + text.replace("'", "''") + "'"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import polars as pl
 from py4j.protocol import Py4JError
@@ -57,7 +58,18 @@ class SparkTable(Engine):
         return native.selectExpr(f"stack({len(turns)}, {', '.join(turns)}) AS ({names})")
 
     def to_polars(self, native: Any) -> pl.DataFrame:
-        return pl.DataFrame(native.toArrow())
+        session, tag = native.sparkSession, f"fourfold-{uuid4()}"
+        session.addTag(tag)
+        try:
+            return pl.DataFrame(native.toArrow())
+        except BaseException:
+            # After Ctrl-C the cluster would go on counting for nobody.
+            with suppress(Py4JError, ConnectionError):
+                session.interruptTag(tag)
+            raise
+        finally:
+            with suppress(Py4JError, ConnectionError):
+                session.removeTag(tag)
 
     def literal(self, text: str) -> str:
         return f"CAST(X'{text.encode().hex()}' AS STRING)"
