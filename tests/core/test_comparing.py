@@ -61,6 +61,7 @@ def test_row_order_and_company_change_nothing(options):
 def test_a_model_ties_with_its_copy(options):
     cmp = ff.compare(truth=Y, score={"a": P, "b": P}, **options)
     assert (cmp.best, cmp.tied, cmp.pairs()["p"].item()) == ("a", ["b"], 1)
+    assert cmp.pairs()["high"].item() < 0.02
 
 
 def test_a_sole_winner_is_named():

@@ -137,7 +137,8 @@ def test_a_class_is_not_taken_for_a_total(last, write, pairs):
 
 def test_a_row_that_is_set_aside_is_noted(write):
     (note,) = open_table(write(SAME_TABLE["total row"])).notes
-    assert "'Total 1.53'" in note
+    assert "1 line of totals" in note
+    assert "1.53" not in note
 
 
 def test_other_columns_settle_a_doubtful_mark(write, pairs):

@@ -33,8 +33,6 @@ class Outputs:
     def __post_init__(self) -> None:
         if self.json and self.markdown:
             raise InputError("--json and --markdown both take standard output. Give one of them.")
-        if self.with_rows and self.report is None:
-            raise InputError("--with-rows puts rows in the report. Give --report F.html too.")
         self._check_targets()
 
     @property
@@ -55,6 +53,8 @@ class Outputs:
 
     def _write_files(self, result: Result) -> list[str]:
         """Returns a line on each thing written."""
+        if self.with_rows and self.report is None:
+            raise InputError("--with-rows puts rows in the report. Give --report F.html too.")
         if not self._writes_files:
             return []
         from fourfold.results.publishing.sources import input_files

@@ -16,6 +16,7 @@ from fourfold.cli.flags import (
     keywords,
 )
 from fourfold.cli.outputs import Outputs, tell
+from fourfold.errors import listed
 
 
 @group("Models and columns", 0)
@@ -68,7 +69,10 @@ def train(
     options = keywords(models, classes, split, goal, figures, reading) | diagnosis.keywords
     run = training.train(data, truth=truth, out=out, **options)
     diagnosis.write_errors(run.comparison[run.comparison.best])
-    status = (outputs or Outputs()).deliver(run.comparison)
+    outputs = outputs or Outputs()
+    if outputs.with_rows and outputs.report is None and out is not None:
+        outputs.report = str(Path(out, REPORT))
+    status = outputs.deliver(run.comparison)
     if out is None:
         tell("", "Nothing was saved. To keep the models, add --out DIR.")
     else:
@@ -78,4 +82,10 @@ def train(
             f"Wrote each model, {BEST}, {PREDICTIONS} and {REPORT} to {out}. Next:",
             f"  fourfold score NEW_ROWS.csv --model {best} --out scored.csv",
         )
+        stale = {path.stem for path in Path(out).glob("*.skops")} - {*run.models, Path(BEST).stem}
+        if stale:
+            tell(
+                f"Warning: {listed(sorted(stale))} in {out} come from an earlier run, and may have "
+                f"been trained on the rows of this {PREDICTIONS}."
+            )
     return status

@@ -19,6 +19,7 @@ Kind = Literal["number", "boolean", "category", "date"]
 
 #: A category's code is its place among the levels, or one of these.
 EMPTY, UNSEEN = -1, -2
+_ENOUGH_FOR_A_VALUE = 30
 _LARGEST = 1e38  # trees work in float32
 _TRUTH_VALUES = IS_YES | {"0.0": 0, "1.0": 1}
 
@@ -64,6 +65,7 @@ class Encoder:
         self._codes = {f.name: _codes_of(f.levels) for f in features}
         self._unseen: dict[str, Counter[str]] = {}
         self._unseen_rows: Counter[str] = Counter()
+        self._empty = dict.fromkeys(f.name for f in features)
         self._first_row = 1
 
     def matrix(self, frame: pl.DataFrame) -> Array:
@@ -75,6 +77,10 @@ class Encoder:
             np.clip(values, -_LARGEST, _LARGEST, out=matrix[:, place])
             matrix[np.isinf(values), place] = np.nan
         self._first_row += frame.height
+        for feature, own in zip(self._features, places(self._features), strict=True):
+            values = matrix[:, own.start]
+            if not (values == EMPTY if feature.kind == "category" else np.isnan(values)).all():
+                self._empty.pop(feature.name, None)
         return matrix
 
     def _parts(self, feature: Feature, column: pl.Series) -> list[pl.Series]:
@@ -127,6 +133,14 @@ class Encoder:
 
     @property
     def findings(self) -> list[Finding]:
+        findings = self._unseen_findings()
+        if self._empty and self._first_row > _ENOUGH_FOR_A_VALUE:
+            names = listed([quoted(name) for name in self._empty], 5)
+            message = f"No row has a value in {names}, which the model uses. Check the export."
+            findings.append(Finding("empty-columns", "warning", message))
+        return findings
+
+    def _unseen_findings(self) -> list[Finding]:
         if not self._unseen:
             return []
         parts, rows = [], self._first_row - 1

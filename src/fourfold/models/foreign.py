@@ -12,6 +12,7 @@ import polars as pl
 
 from fourfold.errors import InputError, listed, quoted
 from fourfold.finding import Finding
+from fourfold.models.known_values import KnownValues, categories_of
 from fourfold.models.predictor import Output, Predictor, by_name, by_position
 from fourfold.tables import Table
 from fourfold.tables.failures import reason
@@ -43,15 +44,25 @@ class Foreign(Predictor):
         columns = self.columns(table, notes, truth)
         names = self.names or columns
         as_text = _text_columns(table, columns)
+        known = KnownValues(categories_of(getattr(self, "estimator", None), names), table.reader)
+
+        def prepared(name: str, column: pl.Series) -> pl.Series:
+            if column.dtype == pl.String and name in known:
+                return known.as_fitted(name, column)
+            return _typed(table, column, column.name in as_text)
+
         for batch in batches:
-            parts = (_typed(table, batch.get_column(c), c in as_text) for c in columns)
-            frame = pl.DataFrame(dict(zip(names, parts, strict=True)))
+            pairs = zip(names, columns, strict=True)
+            frame = pl.DataFrame({n: prepared(n, batch.get_column(c)) for n, c in pairs})
+            if isinstance(self, Estimator):
+                known.check_gaps(frame)
             try:
                 yield self._output(frame) if frame.height else Output(np.empty(0, object))
             except (InputError, MemoryError):
                 raise
             except Exception as error:
                 raise _cannot_predict(error, frame) from error
+        notes += known.findings
 
 
 class Estimator(Foreign):

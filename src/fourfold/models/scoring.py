@@ -15,8 +15,11 @@ from fourfold.models.predictor import as_table
 from fourfold.models.shortlist import shortlisted
 from fourfold.stats.cutoffs.rule import Capacity, parse_cutoff
 from fourfold.tables import ReadOptions, write_table
+from fourfold.tables.delimited import DelimitedTable
 from fourfold.tables.table import distinct_names
 
+# No leading zero, and no more digits than a spreadsheet keeps.
+_PLAIN_NUMBER = r"^-?(0|[1-9][0-9]{0,13})(\.[0-9]+)?$"
 _BATCH_ROWS = 120_000
 
 
@@ -87,7 +90,20 @@ class Scoring:
 
     def write(self, out: str | Path) -> int:
         """Returns the number of rows written."""
-        return write_table(self.batches(), out, self.inputs)
+        batches = self.batches()
+        if str(out).lower().endswith(".xlsx") and isinstance(self.table, DelimitedTable):
+            batches = map(self._with_numbers, batches)
+        return write_table(batches, out, self.inputs)
+
+    def _with_numbers(self, batch: pl.DataFrame) -> pl.DataFrame:
+        """A text file's plain numbers as numbers, so that a spreadsheet can add them up."""
+        plain = [
+            column
+            for column in batch.select(pl.selectors.string())
+            if column.name in self.table.columns
+            and column.alias("").str.contains(_PLAIN_NUMBER).all()
+        ]
+        return batch.with_columns(column.cast(pl.Float64) for column in plain)
 
     def batches(self) -> Iterator[pl.DataFrame]:
         self.findings, self.rows, self.flagged = [], 0, 0

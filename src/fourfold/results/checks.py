@@ -180,7 +180,5 @@ def _certain(ev: Evaluation) -> Iterator[Finding]:
         yield Finding(
             "certain-and-wrong",
             "note",
-            f"On {counted(rows, 'row')} it was certain and wrong. "
-            "Each counts as 36 in the log loss, "
-            "where probabilities are clipped at 2^-52.",
+            f"On {counted(rows, 'row')} it was certain and wrong. Such rows swell the log loss.",
         )

@@ -14,6 +14,7 @@ from fourfold.results.text.names import in_sentence
 from fourfold.stats.asks import Ask
 from fourfold.stats.cutoffs.choice import Choice
 from fourfold.stats.metrics import METRICS
+from fourfold.tally.rows import NATURAL_CUTOFF
 
 if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation
@@ -35,6 +36,15 @@ def of_cutoff(ev: Evaluation) -> Iterator[Finding]:
             yield Finding("least-cost-class", "note", message)
         return
 
+    saved = ev.data.saved_cutoffs.get(ev.name)
+    if saved not in (None, ev.cutoff, NATURAL_CUTOFF.get(tallies.prediction.scale)):
+        yield Finding(
+            "saved-cutoff-not-used",
+            "warning",
+            f"The model scores new rows at its own cutoff, {exact(saved or 0)}, "
+            "which is not the one "
+            f"judged here. To judge that one, pass --cutoff {exact(saved or 0)}.",
+        )
     if ev.choice:
         yield from _of_choice(ev, ev.choice)
     elif ev.cutoff is not None and (rows := tallies.rows_scored(ev.cutoff)):

@@ -70,9 +70,7 @@ def _over_pairs(columns: Array, truth: Array, is_weighted: bool) -> np.float64:
     return np.float64(np.average(values, weights=pairs.sum(axis=1) - pairs.diagonal()))
 
 
-def _partial_auc(
-    scores: Array, positive: Array, weights: Weights | None, most: float
-) -> np.float64:
+def _partial_auc(scores: Array, positive: Array, weights: Weights | None, most: float) -> float:
     """The area up to this false positive rate, scaled so that guessing is still 0.5 (McClish)."""
     counts = sweep_of(scores, positive, weights).counts
     need(counts.tp[-1] and counts.fp[-1])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from fourfold.errors import quoted
+from fourfold.errors import counted
 from fourfold.tables.spelling import MISSING_WORDS, marks_that_read
 
 SAMPLE_ROWS = 100
@@ -87,8 +87,7 @@ def _is_footer(row: Row, above: Sequence[Row]) -> bool:
 
 
 def footer_notes(name: str, footer: Sequence[Row]) -> list[str]:
-    return [
-        f"The line {quoted(' '.join(cells))} at the end of {name} was not read as a data row."
-        for cells in map(filled, footer)
-        if cells
-    ]
+    """Without the lines' own text, because a note goes into reports that hold no data."""
+    lines = sum(bool(filled(row)) for row in footer)
+    told = f"Not read as data: {counted(lines, 'line')} of totals or notes at the end of {name}."
+    return [told] if lines else []

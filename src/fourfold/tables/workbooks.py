@@ -46,11 +46,19 @@ def open_workbook(source: Source, options: ReadOptions, paths: Sequence[Path]) -
     frame = frame.head(frame.height - len(footer))
     header = layout.column_names(top[at])
     named = zip(distinct_names(header), frame, strict=True)
-    frame = pl.DataFrame({name: _whole_numbers_as_integers(column) for name, column in named})
+    frame = pl.DataFrame(
+        {name: _days_as_dates(_whole_numbers_as_integers(column)) for name, column in named}
+    )
     reader = NumberReader(options.missing, options.decimal)
     table = PolarsTable(frame, reader, source.name, paths, header=header)
     table.notes = layout.footer_notes(source.name, footer)
     return table
+
+
+def _days_as_dates(column: pl.Series) -> pl.Series:
+    """Excel has one type for both days and moments."""
+    days = column.cast(pl.Date) if column.dtype == pl.Datetime else column
+    return days if days.cast(column.dtype).equals(column) else column
 
 
 def _check_size(source: Source) -> None:

@@ -16,6 +16,8 @@ from fourfold.tables.spelling import NumberReader, number_pattern
 from fourfold.training.identifiers import AN_ID, NAMES_A_ROW, is_named_id, is_whole, why_no_feature
 
 _MOST_STRAY_WORDS = 3
+# Fewer IDs than this name shops or products, which new rows will have again.
+_MANY_IDS = 50
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Selection:
     #: Each column that a guard left out, and why.
     left_out: dict[str, str]
     findings: list[Finding]
+    #: An ID that many rows share, such as a customer's on each of their orders.
+    repeated_id: str | None
 
     @property
     def identities(self) -> list[str]:
@@ -66,10 +70,8 @@ def select(table: Table, candidates: Sequence[str], *, is_guarded: bool) -> Sele
         )
     if left_out:
         message = f"Not used as features: {reasons}."
-        if repeated := _repeated_id(frame, left_out, cases):
-            message += f" To keep the rows of one {quoted(repeated)} together, pass it to --group."
         findings.insert(0, Finding("columns-left-out", "note", message))
-    return Selection(features, left_out, findings)
+    return Selection(features, left_out, findings, _repeated_id(frame, left_out, cases))
 
 
 def with_levels(features: Sequence[Feature], frame: pl.DataFrame) -> list[Feature]:
@@ -123,4 +125,13 @@ def _feature(column: pl.Series, typed: pl.Series, missing: Sequence[str]) -> Fea
 
 def _repeated_id(frame: pl.DataFrame, left_out: dict[str, str], cases: int) -> str | None:
     ids = (name for name, reason in left_out.items() if reason == AN_ID)
-    return next((name for name in ids if frame.get_column(name).n_unique() < 0.9 * cases), None)
+    return next(
+        (
+            name
+            for name in ids
+            if _MANY_IDS
+            <= frame.get_column(name).drop_nulls().n_unique()
+            < 0.9 * (cases - frame.get_column(name).null_count())
+        ),
+        None,
+    )

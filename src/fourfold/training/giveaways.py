@@ -8,11 +8,14 @@ from fourfold.errors import quoted
 from fourfold.finding import Finding
 from fourfold.models.features import places
 from fourfold.report.wording import number
+from fourfold.stats.metrics import METRICS
 from fourfold.tally.arrays import Array
 from fourfold.training.fitting import Fitter
 
 CODE = "gives-answer-away"
 _SUSPICIOUS_AUC = 0.98
+_PERFECT_AUC = 0.999
+_LEAST_ROWS = 20
 _MOST_ROWS_PER_CLASS = 2000
 
 
@@ -32,13 +35,19 @@ def giveaways(fitter: Fitter) -> dict[str, Finding]:
         leaves = max(8, 2 * fitter.classes, len(feature.levels) + 1)
         chances = np.concatenate([_chances(fitter, column, leaves, *fold) for fold in folds])
         judged = api.evaluate(truth=truth, score=chances, classes=range(fitter.classes))
+        by_class = judged.card.ranks.class_values(METRICS["roc_auc"])
+        # One class given away is enough, if that is all but perfect and has the rows to show it.
+        is_told = (by_class >= _PERFECT_AUC) & (judged.data.truth.support >= _LEAST_ROWS)
         auc = judged["roc_auc" if fitter.classes == 2 else "roc_auc_macro"].value
-        if auc >= _SUSPICIOUS_AUC:
+        if auc >= _SUSPICIOUS_AUC or is_told.any():
+            is_one = not auc >= _SUSPICIOUS_AUC
+            auc = float(by_class[is_told].max()) if is_one else auc
             found[feature.name] = Finding(
                 CODE,
                 "warning",
                 f"{quoted(feature.name)} gives the answer away: by itself it reaches a ROC AUC of "
-                f"{number(auc)}. If it is only known after the outcome, every figure here is too "
+                f"{number(auc)}{' for one class' * is_one}. "
+                "If it is only known after the outcome, every figure here is too "
                 f"good. Train again with --drop {quoted(feature.name)}.",
             )
     return found

@@ -79,7 +79,9 @@ def train(
     every, matrix = _encoded(examples, selection.features, np.arange(len(examples)))
     identities = pl.DataFrame([examples.frame.get_column(name) for name in selection.identities])
     repeats = repeats_in(matrix, every, examples.codes, identities)
-    holdout = hold_out(examples, repeats, splitter, group, time)
+    # Otherwise a model is tested on customers whom it has learned by heart.
+    own_group = selection.repeated_id if time is None and test is None else None
+    holdout = hold_out(examples, repeats, splitter, group or own_group, time)
     known, matrix = _encoded(examples, selection.features, holdout.split.train)
     classes = len(examples.classes)
     fitter = Fitter(

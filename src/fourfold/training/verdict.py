@@ -10,7 +10,6 @@ from fourfold.finding import Finding
 from fourfold.report.wording import exact, number
 from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
-from fourfold.results.main_figures import plain_ask
 from fourfold.results.text.names import in_sentence, shown, shown_interval
 
 if TYPE_CHECKING:
@@ -46,7 +45,8 @@ def verdict(cmp: TrainedComparison) -> str:
 
 
 def _auc(ev: Evaluation) -> Estimate:
-    return ev.figures.estimate(plain_ask("roc_auc", ev.card))
+    """Weighted by class, so that a few stray labels cannot decide what was learned."""
+    return ev["roc_auc" if len(ev.classes) == 2 and ev.positive else "roc_auc_weighted"]
 
 
 def _suspicion(cmp: TrainedComparison) -> str:

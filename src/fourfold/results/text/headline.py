@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 def headline(ev: Evaluation) -> list[str]:
     if not ev.card.has_matrix:
         return _of_ranking(ev)
+    if ev.choice and ev.choice.rule.goal is None:
+        return [how_chosen(ev), yield_of_top(ev), _of_positive(ev)[0], *_against_cost(ev)]
     if ev.choice:
         return [how_chosen(ev), *_of_positive(ev), *_against_cost(ev)]
     if ev.data.truth.positive is not None:
@@ -42,6 +44,17 @@ def how_chosen(ev: Evaluation) -> str:
     best = f"{'lowest' if rule.goal.sign < 0 else 'best'} {in_sentence(rule.goal, ev.figures)}"
     subject_to = f" with {listed(limits)}" if limits else ""
     return f"For the {best}{subject_to}, flag scores above {exact(ev.cutoff)} ({flagged} here)."
+
+
+def yield_of_top(ev: Evaluation) -> str:
+    assert ev.data.truth.positive is not None
+    c = ev.card.counts.confusion.counts[ev.data.truth.positive]
+    by_luck = amount(round(float(c.flagged * c.positives / c.total), 1))
+    return (
+        f"Of {_rows(ev, float(c.flagged))} that it flags, {amount(float(c.tp))} "
+        f"{'is' if c.tp == 1 else 'are'} {quoted(ev.positive)}, "
+        f"against {by_luck} if picked at random."
+    )
 
 
 def _rows(ev: Evaluation, mass: float) -> str:

@@ -9,6 +9,7 @@ from fourfold.errors import listed, quoted
 from fourfold.finding import Finding
 from fourfold.report.wording import exact
 from fourfold.results.main_figures import plain_ask
+from fourfold.results.text.headline import yield_of_top
 from fourfold.results.text.names import in_sentence, shown, shown_gap
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ def verdict(cmp: Comparison) -> str:
             f"({value}), and its "
             f"lead of {shown_gap(goal, gap.difference)} over {quoted(second)} is more than chance."
         )
+    if leader.choice and leader.choice.rule.goal is None:
+        text = f"{text} {yield_of_top(leader)}"
     return f"{doubt} {text}" if doubt else text
 
 

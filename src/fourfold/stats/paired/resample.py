@@ -9,6 +9,7 @@ from fourfold.stats import counting
 from fourfold.stats.asks import Ask
 from fourfold.stats.cutoffs.choice import Choice
 from fourfold.stats.draws import gamma_cells
+from fourfold.stats.metrics.registry import ratio
 from fourfold.stats.paired.gaps import Noise
 from fourfold.stats.scorecard import Scorecard
 from fourfold.tally.arrays import Array
@@ -47,11 +48,18 @@ class _Resamples:
         )
         self.factors *= before / after
 
-    def noise(self, values: Sequence[Array], method: str, extra: Array | float = 0.0) -> Noise:
+    def noise(self, values: Sequence[Array], method: str, doubt: Array | None = None) -> Noise:
+        """`doubt` is each model's further standard error, which near-copies have in common."""
         table = np.array(values)
         table = table[:, np.isfinite(table).all(axis=0)]
         covariance = np.cov(table) if table.shape[1] > 1 else np.zeros((len(table), len(table)))
-        return Noise(covariance / self._thinning + extra, method, _RESAMPLES - 1)
+        covariance /= self._thinning
+        if doubt is not None:
+            spread = np.sqrt(covariance.diagonal())
+            likeness = np.nan_to_num(ratio(covariance, np.outer(spread, spread))) ** 16
+            np.fill_diagonal(likeness, 1)
+            covariance += likeness * np.outer(doubt, doubt)
+        return Noise(covariance, method, _RESAMPLES - 1)
 
 
 def of_anything(cards: Sequence[Scorecard], ask: Ask) -> Noise:
@@ -85,7 +93,7 @@ def choosing_anew(cards: Sequence[Scorecard], choices: Sequence[Choice | None], 
         values.append(curve[np.arange(_RESAMPLES), position])
         flattery.append(choice.card.value(ask) - card.value(ask) if choice else 0.0)
     # The flattery that cross-fitting takes off is an estimate too, about as noisy as it is large.
-    doubt = np.diag(np.square(flattery) / 2)
+    doubt = np.abs(flattery) / 2**0.5
     return resamples.noise(values, "paired resample, cutoffs chosen anew", doubt)
 
 
