@@ -132,6 +132,8 @@ def on_spark(files):
         before = rows_read(spark)
         found = {"fourfold": timed(lambda: ours(scored))}
         found["passes"] = (rows_read(spark) - before) / max(1, one_pass(spark, scored))
+        waiting = f"fourfold took {found['fourfold']['seconds']:.1f} s; MLlib takes minutes"
+        print(f"{waiting} ({found['passes']:.2f} passes)", file=sys.stderr)
         return found | {"mllib": timed(lambda: theirs(scored)), "rows": rows}
     finally:
         spark.stop()

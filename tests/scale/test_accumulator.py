@@ -25,24 +25,27 @@ def fed(columns, size=100, **options):
 
 def cases():
     two, many = binary(), multiclass()
-    by_class = two.sort(TRUTH, nulls_last=True, descending=True)
+    # In messages, an Accumulator calls its label columns by their roles.
+    two = two.rename({TRUTH: "truth", "said": "predicted"})
+    many = many.rename({"colour": "truth", "said": "predicted"})
+    by_class = two.sort("truth", nulls_last=True, descending=True)
     vector = np.array(many["vector"].to_list())
     return {
-        "messy": ({"truth": two[TRUTH], "score": two[SCORE]}, {"positive": "fraud"}),
+        "messy": ({"truth": two["truth"], "score": two[SCORE]}, {"positive": "fraud"}),
         "one class at a time": (
-            {"truth": by_class[TRUTH], "score": by_class[SCORE]},
+            {"truth": by_class["truth"], "score": by_class[SCORE]},
             {"positive": "fraud", "cost": "fn=3,fp=1"},
         ),
         "weights": (
             {"truth": two["y"], "score": two["single"], "weight": two["w"], "count": two["n"]},
             {"cutoff": 0.3},
         ),
-        "labels": ({"truth": many["colour"], "predicted": many["said"]}, {}),
-        "both": ({"truth": two["y"], "predicted": two["said"], "score": two["other"]}, {}),
+        "labels": ({"truth": many["truth"], "predicted": many["predicted"]}, {}),
+        "both": ({"truth": two["y"], "predicted": two["predicted"], "score": two["other"]}, {}),
         "two columns": ({"truth": two["y"], "score": two["p_0", "p_1"].to_numpy()}, {}),
         "classes": ({"truth": many["code"], "score": vector}, {}),
         "named logits": (
-            {"truth": many["colour"], "score": np.log(vector).astype(np.float32)},
+            {"truth": many["truth"], "score": np.log(vector).astype(np.float32)},
             {"classes": ["red", "Very Blue", "green"], "score_type": "logit"},
         ),
     }
@@ -103,7 +106,7 @@ def test_the_grid_follows_the_scores_in_bounded_memory(monkeypatch, spread):
     assert counted.at(0.37).matrix.to_dict() == held.at(0.37).matrix.to_dict()
     cells = counted.card.tallies.cells(1)
     with pytest.raises(ff.InputError, match=r"Accumulator\(cutoff="):
-        counted.at(float(cells.lowest[cells.is_mixed][0]))
+        counted.at(float(cells.lowest[cells.is_mixed][0])).to_dict()
     with pytest.raises(ff.InputError, match="lets the rows go"):
         counted.errors()
 

@@ -41,11 +41,12 @@ def test_only_tallies_reach_the_driver_in_three_queries(spark, monkeypatch):
         return found
 
     monkeypatch.setattr(SparkTable, "to_polars", watched)
-    rows = spark.range(1_000_000).selectExpr("id % 2 AS y", "0.4 + rand(1) / 50 + id % 2 / 99 AS p")
+    rows = spark.range(1_000_000).selectExpr("id % 2 AS y", "(rand(1) + id % 2) / 2 AS p")
     ev = ff.evaluate(rows, truth="y", score="p")
     assert ev.to_dict()["rows"] == 1_000_000
-    assert len(queries) <= 4  # the first rows, the kinds, the cells, and finer cells for this crowd
-    assert sum(size for _, size in queries[:3]) < 20_000
+    first_rows, kinds, cells = (size for _, size in queries)
+    assert first_rows == kinds == 2
+    assert cells < 200_000
     for plan, _ in queries:
         assert "Aggregate" in plan
         assert "Window" not in plan

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from collections.abc import Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -154,11 +155,11 @@ def _width(score: Any, request: Request) -> int:
     """The number of score columns, at most."""
     assert request.table is not None
     if not isinstance(score, str):
-        return 0 if score is None else min(len(request.table.columns), len(score))
+        return min(len(request.table.columns), len(score)) if isinstance(score, Sized) else 0
     before, is_pattern, after = score.casefold().partition("{class}")
     if is_pattern:
         names = map(str.casefold, request.table.columns)
         return sum(name.startswith(before) and name.endswith(after) for name in names)
     _, first = next(request.table.batches(numbers=[score], rows=1))
-    cell = next(iter(first[score]), None)
+    cell: Any = next(iter(first[score]), None)
     return len(cell) if hasattr(cell, "__len__") else 1

@@ -30,10 +30,10 @@ class Block:
             return values[index] if isinstance(index, slice) else values.take(index, mode="clip")
 
         places = self.places
-        if isinstance(index, slice) or not isinstance(places, range):
-            places = places[index]  # type: ignore[index]
+        if not isinstance(places, range):
+            places = taken(places)
         else:
-            places = index + places.start
+            places = places[index] if isinstance(index, slice) else index + places.start
         return replace(
             self,
             labels={n: Coded(n, taken(c.codes), c.values) for n, c in self.labels.items()},

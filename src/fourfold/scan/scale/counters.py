@@ -91,7 +91,8 @@ def _whole(key: Array) -> Array:
 
 def _combined(keys: Sequence[Array]) -> Array:
     """One number for each combination, in the narrowest type, which sorts fastest."""
-    combined, count = np.zeros(len(keys[0]), np.uint8), 1
+    combined: Array = np.zeros(len(keys[0]), np.uint8)
+    count = 1
     for key in keys:
         if (size := int(key.max()) + 1) == 1:
             continue

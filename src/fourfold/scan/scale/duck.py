@@ -86,5 +86,5 @@ def open_files(
         if delimiter is None:
             relation = connection.read_parquet(files)
         else:
-            relation = connection.read_csv(files, header=True, sep=delimiter, all_varchar=True)  # type: ignore[arg-type]
+            relation = connection.read_csv(files, header=True, sep=delimiter, all_varchar=True)
     return DuckTable(relation, options, name, paths)

@@ -16,8 +16,8 @@ from fourfold.tables.spelling import MISSING_WORDS, NumberReader, numeric_codes
 from fourfold.tables.table import BATCH_ROWS
 
 _FIRST_ROWS = 2000
-_WHOLE = ("tinyint", "smallint", "int", "integer", "bigint", "hugeint")
-_WHOLE += tuple(f"u{kind}" for kind in _WHOLE)
+_SIGNED = ("tinyint", "smallint", "int", "integer", "bigint", "hugeint")
+_WHOLE = (*_SIGNED, *(f"u{kind}" for kind in _SIGNED))
 _FRACTIONAL = ("float", "double")
 _TEXT = ("string", "varchar")
 

@@ -61,7 +61,7 @@ class Origin:
                 )
             contest, before = self.counted[subject]
             at_cutoff = replace(contest, grid=Grid(0, 1, (cutoff,)))
-            (table,) = self.source.count(self.reading, [at_cutoff], kinds=False).cells or ()
+            (table,) = self.source.count(self.reading, [at_cutoff], kinds=False).cells or []
             check_same_rows(table, int(before["lines"].sum()))
             self._cuts[subject, cutoff] = with_weights(table)
         return self._cells(self._cuts[subject, cutoff], model)

@@ -42,7 +42,7 @@ def contests_for(
 ) -> list[Contest]:
     """Without `distinct`, no scores are kept apart. Groups and balance need the outline."""
     limit, curves = reading.needs.max_memory, max(1, sum(map(len, reading.ranked)))
-    room = _GRID_BYTES if limit is None else (limit - 0.9 * LEAST_MEMORY) / 2
+    room = _GRID_BYTES if limit is None else (limit - 0.9 * LEAST_MEMORY) / 3
     groupings = [g.levels for g in outline.data.groupings] if outline else []
     contests = []
     for levels in [None, *groupings]:

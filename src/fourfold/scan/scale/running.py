@@ -21,7 +21,7 @@ from fourfold.scan.scale.reading import Reading
 from fourfold.scan.scale.sampling import draw, thinned
 from fourfold.scan.scale.source import keys_of, merged
 from fourfold.scan.sizing import Needs
-from fourfold.tally.arrays import Array
+from fourfold.tally.arrays import Array, run_starts
 
 _MOST_CELLS, _MOST_OF_ONE = 4_000_000, 800_000
 # Scores are apart at this power of two, and on a grid of that fineness below it.
@@ -99,7 +99,7 @@ class Running:
 
         def fits(power: int) -> bool:
             key = keys(power)
-            return np.count_nonzero((key[1:] != key[:-1]) | (side[1:] != side[:-1])) < most
+            return int(np.count_nonzero(run_starts(key) | run_starts(side))) <= most
 
         low, high = (finest, finest) if fits(finest) else (0, finest - 1)
         while low < high:

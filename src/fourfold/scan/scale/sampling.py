@@ -12,6 +12,8 @@ from fourfold.scan.scale.rows import Values
 from fourfold.scan.scale.source import Source
 
 _MOST_ROWS, _MOST_SCORES, _LEAST_OF_A_STRATUM = 200_000, 2_000_000, 10
+# Under --max-memory, so that the sample and all that is made from it take about a tenth.
+_BYTES_ALLOWED_A_SCORE = 1500
 
 Rates = list[dict[str | None, float]]
 
@@ -22,7 +24,8 @@ def _strata(table: pl.DataFrame, reading: Reading) -> list[str]:
 
 
 def _room(reading: Reading, strata: int) -> int:
-    rows = min(_MOST_ROWS, _MOST_SCORES // sum(map(len, reading.ranked)))
+    scores = min(_MOST_SCORES, (reading.needs.max_memory or 2**62) // _BYTES_ALLOWED_A_SCORE)
+    rows = min(_MOST_ROWS, scores // sum(map(len, reading.ranked)))
     return max(_LEAST_OF_A_STRATUM, rows // strata)
 
 

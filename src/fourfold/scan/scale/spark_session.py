@@ -57,7 +57,7 @@ def session(master: str | None) -> Any:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise InputError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
     master = master or "local[*]"
-    settings = {
+    settings: dict[str, Any] = {
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": str(sys.stderr.isatty()).lower(),
         "spark.driver.extraJavaOptions": f"-Dlog4j2.configurationFile={_quiet_logging()}",
