@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,9 @@ from uuid import uuid4
 
 import polars as pl
 from py4j.protocol import Py4JError
+from pyspark import inheritable_thread_target
 from pyspark.errors import PySparkException
-from pyspark.sql import functions
+from pyspark.sql import functions, is_remote
 
 from fourfold.errors import InputError
 from fourfold.scan.scale.engine import Engine
@@ -59,17 +61,24 @@ class SparkTable(Engine):
 
     def to_polars(self, native: Any) -> pl.DataFrame:
         session, tag = native.sparkSession, f"fourfold-{uuid4()}"
-        session.addTag(tag)
-        try:
-            return pl.DataFrame(native.toArrow())
-        except BaseException:
-            # After Ctrl-C the cluster would go on counting for nobody.
-            with suppress(Py4JError, ConnectionError):
-                session.interruptTag(tag)
-            raise
-        finally:
-            with suppress(Py4JError, ConnectionError):
-                session.removeTag(tag)
+        if is_remote():
+            add_tag, cancel = session.addTag, session.interruptTag
+        else:
+            add_tag, cancel = session.sparkContext.addJobTag, session.sparkContext.cancelJobsWithTag
+
+        def collect() -> Any:
+            add_tag(tag)
+            return native.toArrow()
+
+        # On a thread, because after Ctrl-C PySpark itself waits for the job to end.
+        with ThreadPoolExecutor(1) as pool:
+            job = pool.submit(inheritable_thread_target(session)(collect))
+            try:
+                return pl.DataFrame(job.result())
+            finally:
+                while not job.done():
+                    cancel(tag)
+                    wait([job], timeout=0.2)
 
     def literal(self, text: str) -> str:
         return f"CAST(X'{text.encode().hex()}' AS STRING)"
