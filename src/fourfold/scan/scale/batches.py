@@ -1,8 +1,10 @@
 """Any table, read a batch at a time."""
 
 import sys
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from functools import partial
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -80,26 +82,24 @@ class Batches(Source):
             for each in contests
         ]
 
-        def add(job: tuple[Counter, list[Block]]) -> bool:
-            # Rows that are left out may hold anything, and their sums are never read.
-            with np.errstate(all="ignore"):
-                try:
-                    job[0].add(job[1])
-                except TooManyScores:
-                    return False
-            return True
+        batches = self._watched(reading.roles)
 
-        for batch in self._watched(reading.roles):
-            jobs: list[tuple[Counter, list[Block]]] = (
-                [(of_kinds, _split(batch))] if of_kinds else []
-            )
-            if of_cells:
-                kept = _judged_blocks(batch, reading)
-                jobs += [(counter, kept) for counter in of_cells]
-            if not all(spread(add, jobs, len(batch) * len(jobs))):
-                of_cells = None
-                if not kinds:
-                    break
+        def upcoming() -> tuple[list[Block], list[Block]] | None:
+            if (batch := next(batches, None)) is None:
+                return None
+            return _split(batch), _judged_blocks(batch, reading) if of_cells else []
+
+        with closing(batches):
+            ready = upcoming()
+            while ready is not None and (of_kinds or of_cells):
+                every, kept = ready
+                jobs: list[Callable[[], Any]] = [partial(_add, c, kept) for c in of_cells or ()]
+                jobs += [partial(_add, of_kinds, every)] if of_kinds else []
+                # The next batch is read meanwhile, on the thread that has the lighter counting.
+                size = sum(map(len, every)) * len(jobs)
+                *have_room, ready = spread(call, [*jobs, upcoming], size)
+                if not all(have_room):
+                    of_cells = None
         try:
             cells = None if of_cells is None else [counter.table() for counter in of_cells]
         except TooManyScores:
@@ -135,7 +135,7 @@ class Batches(Source):
                     | {"place": taken.places}
                 )
 
-    def _watched(self, roles: Roles) -> Iterator[Block]:
+    def _watched(self, roles: Roles) -> Generator[Block, None, None]:
         """With a progress bar, where someone is watching a long read."""
         rows = self._table.estimated_rows() if sys.stderr and sys.stderr.isatty() else 0
         if rows is not None and rows < _WORTH_A_BAR:
@@ -187,6 +187,17 @@ class Batches(Source):
                 odds = np.where(np.isnan(logits), np.nan, log_odds(logits))
                 parts |= dict(zip(model.parts, odds, strict=True))
         return parts
+
+
+def _add(counter: Counter, rows: list[Block]) -> bool:
+    """False where the counter has no room for them."""
+    # Rows that are left out may hold anything, and their sums are never read.
+    with np.errstate(all="ignore"):
+        try:
+            counter.add(rows)
+        except TooManyScores:
+            return False
+    return True
 
 
 def _with_texts(coded: Coded) -> Coded:
