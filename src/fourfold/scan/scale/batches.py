@@ -36,7 +36,7 @@ from fourfold.tally.threads import spread
 _BATCH_VALUES = 2_000_000
 _LEAST_BATCH = 4096
 _WORTH_A_BAR = 10_000_000
-_BLOCK_ROWS = 1 << 16
+_BLOCK_ROWS = 1 << 15
 
 
 class Batches(Source):
@@ -82,6 +82,9 @@ class Batches(Source):
             for each in contests
         ]
 
+        # Once glibc has freed a block this large it keeps smaller ones, and does not hand each
+        # temporary back to the system to fault it in again.
+        np.empty(30_000_000, np.uint8)
         batches = self._watched(reading.roles)
 
         def upcoming() -> tuple[list[Block], list[Block]] | None:
