@@ -36,7 +36,7 @@ from fourfold.tally.threads import spread
 _BATCH_VALUES = 2_000_000
 _LEAST_BATCH = 4096
 _WORTH_A_BAR = 10_000_000
-_BLOCK_ROWS = 1 << 15
+_BLOCK_ROWS = 1 << 16
 
 
 class Batches(Source):
