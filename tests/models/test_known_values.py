@@ -10,6 +10,7 @@ from oracles import codes
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -114,3 +115,25 @@ def test_stray_labels_do_not_hide_what_was_learned_and_one_class_given_away_is_n
         frame.assign(refund=frame["y"] == "hi"), truth="y", models="tree", progress=False
     )
     assert leaky.comparison.verdict.startswith("Check first: 'refund' gives")
+
+
+@pytest.mark.parametrize("prefix", ["Score_", "forest_Score_"])
+def test_the_other_classs_column_is_refused_in_scoring_too(prefix):
+    rows = {"y": ["yes", "no"], f"{prefix}no": [0.2, 0.9], f"{prefix}yes": [0.8, 0.1]}
+    with pytest.raises(ff.InputError, match="adds up to 1"):
+        ff.score(rows, score=f"{prefix}no", positive="yes")
+    with pytest.raises(ff.InputError, match=f"{prefix}no"):
+        ff.evaluate(rows, truth="y", score=f"{prefix}no")
+    assert ff.score(rows, score=f"{prefix}yes", positive="yes")["Predicted"].to_list() == [
+        "yes",
+        "no",
+    ]
+
+
+def test_looking_for_the_other_class_keeps_a_models_decisions_on_the_cutoff():
+    models = {"near": KNeighborsClassifier(2)}
+    model = ff.train(table(), truth="y", models=models, progress=False).best
+    first, second = (
+        ff.evaluate(table(), truth="y", model=model, positive=p).matrix for p in (True, False)
+    )
+    assert np.array_equal(first, second)

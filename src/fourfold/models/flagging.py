@@ -11,6 +11,8 @@ from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.finding import Finding
 from fourfold.models.predictor import Output, Predictor, flagged_or_next_best
 from fourfold.scan.classes import classes_of
+from fourfold.scan.positive import find_positive, named_class
+from fourfold.scan.request import Request
 from fourfold.scan.scores import RawScores, scale_of
 from fourfold.scan.spelling import opposite, spelling_of, text_of
 from fourfold.tables import Table
@@ -120,6 +122,7 @@ def by_column(
 ) -> Iterator[Scored]:
     name, first_row, empty = table.find(name), 1, 0
     classes = _two_classes(asked.positive)
+    _refuse_other_class(table, name, [str(label) for label in classes], asked.positive)
     for batch in batches:
         numbers = table.as_numbers(batch.get_column(name), first_row)
         own = (numbers if numbers.dtype.is_float() else numbers.cast(pl.Float64)).to_numpy()
@@ -132,6 +135,13 @@ def by_column(
     if empty:
         message = f"{counted(empty, 'row')} without a value in {quoted(name)} got no {PREDICTED}."
         notes.append(Finding("rows-not-scored", "warning", message))
+
+
+def _refuse_other_class(table: Table, name: str, texts: list[str], positive: Any) -> None:
+    """By the rules of `evaluate`, so that the least likely rows are never flagged by mistake."""
+    classes = classes_of([texts], spelling_of({"": texts}, "keep", ()), None, "")
+    request = Request(table, None, (), positive=None if positive is None else texts[1])
+    find_positive(request, classes, [(name, named_class(name, classes))])
 
 
 def _two_classes(positive: Any) -> list[Any]:

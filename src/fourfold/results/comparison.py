@@ -15,7 +15,7 @@ from fourfold.results.cutoff_checks import broken_limit
 from fourfold.results.estimate import finite
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.figures import name_of
-from fourfold.results.gates import Gate, hollow, no_worse, required
+from fourfold.results.gates import Gate, answered, hollow, no_worse, required
 from fourfold.results.main_figures import main_asks
 from fourfold.results.plan import Plan, unknown_model
 from fourfold.results.result import Result, warnings_first
@@ -201,7 +201,7 @@ class Comparison(Result):
                 )
                 for n in tested
             ]
-        return gates
+        return gates + answered(self.data, tested[0]) if gates else []
 
     def blocks(
         self, *, all: bool = False, explain: bool = False, gains: bool = False

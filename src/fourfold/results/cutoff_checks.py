@@ -37,13 +37,14 @@ def of_cutoff(ev: Evaluation) -> Iterator[Finding]:
         return
 
     saved = ev.data.saved_cutoffs.get(ev.name)
-    if saved not in (None, ev.cutoff, NATURAL_CUTOFF.get(tallies.prediction.scale)):
+    natural = NATURAL_CUTOFF.get(tallies.prediction.scale, 0)
+    if saved is not None and saved != ev.cutoff and abs(saved - natural) > 1e-9:
         yield Finding(
             "saved-cutoff-not-used",
             "warning",
-            f"The model scores new rows at its own cutoff, {exact(saved or 0)}, "
+            f"The model scores new rows at its own cutoff, {exact(saved)}, "
             "which is not the one "
-            f"judged here. To judge that one, pass --cutoff {exact(saved or 0)}.",
+            f"judged here. To judge that one, pass --cutoff {exact(saved)}.",
         )
     if ev.choice:
         yield from _of_choice(ev, ev.choice)

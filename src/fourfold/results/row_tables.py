@@ -67,6 +67,8 @@ def _cell(data: Dataset, cell: str | None, actual: Any, predicted: Any) -> list[
     """The actual and the predicted class to list; None for any."""
     truth, classes = data.truth, data.classes
     wanted = [None if c is None else classes.find(c, "the filter") for c in (actual, predicted)]
+    if cell is not None and (actual is not None or predicted is not None):
+        raise InputError("Filter by either the cell, or the actual and predicted classes.")
     if cell is not None:
         if str(cell).lower() not in CELLS or truth.positive is None or truth.classes != 2:
             raise InputError(

@@ -238,7 +238,9 @@ def _saved_cutoff(model: Answers, classes: Classes, tallies: Tallies) -> float |
         return None
     if own == tallies.truth.positive:
         return model.cutoff
-    return 1 - model.cutoff if tallies.prediction.scale == "probability" else -model.cutoff
+    mirrored = 1 - model.cutoff if tallies.prediction.scale == "probability" else -model.cutoff
+    # Just under it, because a row on the cutoff was not flagged and so belongs to this side.
+    return mirrored - 1e-12
 
 
 def _reduction_note(classes: Classes, positive: int) -> list[Finding]:
@@ -251,7 +253,7 @@ def _prevalence_note(sampled: float, real: float) -> Finding:
     return Finding(
         "prevalence-adjusted",
         "note",
-        f"Rows are reweighted from {sampled:.1%} positives to {real * 100:g}%, and any "
+        f"Rows are reweighted from {sampled * 100:.3g}% positives to {real * 100:g}%, and any "
         "probabilities are corrected to match. "
         "Cutoffs apply to the scores as they are in the data.",
     )

@@ -10,7 +10,7 @@ from fourfold.scan.class_columns import as_spelt_in
 from fourfold.scan.classes import Classes
 from fourfold.scan.labels import looks_like_id
 from fourfold.scan.request import Request
-from fourfold.tables import to_numbers
+from fourfold.tables import Table, to_numbers
 
 _PREFIX = re.compile(r"(?:p|prob|proba|probability|score)[\s_.:-]+(.+)", re.IGNORECASE | re.DOTALL)
 
@@ -35,8 +35,10 @@ def find_positive(
     if given is not None:
         positive = classes.find(given)
         for column, code in single:
-            if code not in (None, positive):
-                _refuse_complement(request, classes, column, positive)
+            if code != positive:
+                _refuse_complement(
+                    request.table, classes, column, positive, is_named=code is not None
+                )
         return positive
 
     named = {code: column for column, code in single if code is not None}
@@ -54,6 +56,9 @@ def find_positive(
             )
     if natural is None and single:
         raise which_is_positive(classes, f"is {quoted(single[0][0])} the score of")
+    for column, code in single:
+        if natural is not None and code is None:
+            _refuse_complement(request.table, classes, column, natural, is_named=False)
     return natural
 
 
@@ -67,12 +72,21 @@ def which_is_positive(classes: Classes, question: str) -> InputError:
     )
 
 
-def _refuse_complement(request: Request, classes: Classes, column: str, positive: int) -> None:
-    table = request.table
+def _is_twin(column: str, own: str, classes: Classes, positive: int) -> bool:
+    """Whether the names differ only in their class, as `forest_Score_no` and `forest_Score_yes` do."""
+    name = classes.names[positive]
+    others = (other for other in classes.names[:2] if other != name)
+    return own.endswith(name) and any(column == own.removesuffix(name) + other for other in others)
+
+
+def _refuse_complement(
+    table: Table | None, classes: Classes, column: str, positive: int, *, is_named: bool
+) -> None:
     if table is None or column not in table.columns:
         return
     for own in table.columns:
-        if own == classes.column or named_class(own, classes) != positive:
+        is_own = is_named and own != classes.column and named_class(own, classes) == positive
+        if not (is_own or _is_twin(column, own, classes, positive)):
             continue
         try:
             _, pair = next(table.batches(numbers=[column, own]))
