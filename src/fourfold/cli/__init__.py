@@ -1,5 +1,6 @@
 """Flags in; text, files and exit codes out. Heavy imports wait until a command runs."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -47,4 +48,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    # Imports make many objects and no garbage, and on the way out none is worth looking for.
+    gc.set_threshold(20_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 #: With more groups than this, each lists only the goal and a few metrics.
 MOST_IN_FULL = 100
-_OF_MANY_GROUPS = ("cost", "accuracy", "precision", "recall", "f1", "roc_auc")
+_OF_MANY_GROUPS = ("cost", "accuracy", "precision", "recall", "roc_auc")
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ def _from_small_numbers(array: Array) -> tuple[Array, list[Any]] | None:
     if array.dtype.kind == "b":
         return (array.view(np.uint8) != 0).view(np.uint8), [False, True]
     codes, highest = np.empty(len(array), np.uint8), 0
-    for block in blocks(len(array), 3 * BLOCK // 2):
+    for block in blocks(len(array), 8 * BLOCK):
         highest = max(highest, _narrow(array[block], codes[block]))
         if highest > _BYTE:
             break
@@ -236,12 +236,15 @@ def _from_polars(column: pl.Series, name: str) -> tuple[Array, list[Any]]:
 def _from_words(column: pl.Series, name: str) -> tuple[Array, list[Any]]:
     import polars as pl
 
-    words = column.gather_every(len(column) // _SAMPLE).unique().drop_nulls().to_list()
+    words = sorted(set(column[:: len(column) // _SAMPLE].to_list()) - {None})
     if len(words) <= _FEW_WORDS:
         # Comparing with each of a few words is several times faster than hashing every row.
         codes = np.zeros(len(column), np.uint8)
         for code, word in enumerate(words, 1):
-            codes += column.eq_missing(word).to_numpy().view(np.uint8) * np.uint8(code)
+            is_word = (column.eq_missing(word) if column.has_nulls() else column == word).to_numpy()
+            codes += is_word.view(np.uint8) * np.uint8(code)
+        if np.count_nonzero(codes) == len(column):
+            return codes - np.uint8(1), words
         if np.count_nonzero(codes) + column.null_count() == len(column):
             return codes, [None, *words]
     if len(words) > _SAMPLE // 2 and column.head(20 * MOST_CLASSES).n_unique() > MOST_CLASSES + 1:

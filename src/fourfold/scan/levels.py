@@ -90,7 +90,7 @@ def levels_of(
     code_of = {text: code for code, text in enumerate(names)}
     recode = np.zeros(len(coded.values), np.min_scalar_type(len(names)))
     recode[coded.used] = [code_of.get(text_of(value) or "", len(names)) for value in values]
-    return Levels(name, recode.take(coded.codes), names, _has_order(name, values))
+    return Levels(name, coded.recoded(recode), names, _has_order(name, values))
 
 
 def _is_ordered(series: pl.Series) -> bool:

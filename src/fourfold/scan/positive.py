@@ -73,7 +73,7 @@ def which_is_positive(classes: Classes, question: str) -> InputError:
 
 
 def _is_twin(column: str, own: str, classes: Classes, positive: int) -> bool:
-    """Whether the names differ only in their class, as `forest_Score_no` and `forest_Score_yes` do."""
+    """Whether the names differ only in their class: `a_Score_no` and `a_Score_yes`."""
     name = classes.names[positive]
     others = (other for other in classes.names[:2] if other != name)
     return own.endswith(name) and any(column == own.removesuffix(name) + other for other in others)
