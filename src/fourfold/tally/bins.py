@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from fourfold.tally.arrays import Array, blocks
+from fourfold.tally.arrays import BLOCK, Array, blocks
 from fourfold.tally.ranking import Ranking, Scores
 from fourfold.tally.threads import spread
 
@@ -46,4 +46,4 @@ def _bin(side: Scores, probability: Callable[[Array], Array], bins: int) -> Arra
             sums[:, rows > 0] = [by_bin(part) for part in parts]
         return sums
 
-    return sum(spread(of_block, blocks(len(side)), len(side)), np.zeros((3, bins)))
+    return sum(spread(of_block, blocks(len(side), 2 * BLOCK), len(side)), np.zeros((3, bins)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold.tally.arrays import Array, blocks
+from fourfold.tally.arrays import BLOCK, Array, blocks
 from fourfold.tally.ranking import Scores
 from fourfold.tally.threads import spread
 from fourfold.tally.weights import Weights
@@ -41,7 +41,7 @@ class Moments:
         def of_block(block: slice) -> Moments:
             return cls.of(loss(scores.values[block]), scores.weights and scores.weights[block])
 
-        return sum(spread(of_block, blocks(len(scores)), len(scores)), cls())
+        return sum(spread(of_block, blocks(len(scores), 2 * BLOCK), len(scores)), cls())
 
     def __add__(self, other: "Moments") -> "Moments":
         return Moments(

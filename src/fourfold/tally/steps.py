@@ -15,7 +15,7 @@ from fourfold.tally.threads import spread
 
 Result = TypeVar("Result")
 
-_BLOCK = 1 << 15
+_BLOCK = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Staircase:
 
     def __init__(self, ranking: Ranking) -> None:
         self.ranking = ranking
-        self._measured: dict[Callable[[Staircase], float], float] = {}
+        self._measured: dict[object, float] = {}
 
     @property
     def has_both_classes(self) -> bool:
@@ -89,11 +89,11 @@ class Staircase:
         """Fine enough for a variance, and small whatever the number of rows."""
         return self.ranking.outline(512)
 
-    def measure(self, function: Callable[["Staircase"], float]) -> float:
-        """`function(self)`, worked out once."""
-        if function not in self._measured:
-            self._measured[function] = function(self)
-        return self._measured[function]
+    def measure(self, function: Callable[..., float], *arguments: float) -> float:
+        """`function(self, *arguments)`, worked out once."""
+        if (key := (function, arguments)) not in self._measured:
+            self._measured[key] = function(self, *arguments)
+        return self._measured[key]
 
     def map(self, work: Callable[[Steps], Result]) -> list[Result]:
         ranking = self.ranking

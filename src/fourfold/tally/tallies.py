@@ -240,5 +240,8 @@ class Tallies:
         if scores.ndim == 2:
             return truth.rows_in(scores[truth.codes, np.arange(len(truth))] <= 0)
         assert truth.positive is not None
+        of_rest, of_own = (side.values for side in self.ranking(truth.positive).sides)
+        if not ((of_own[:1] <= 0).any() or (of_rest[-1:] >= 1).any()):
+            return 0
         positive = truth.is_class(truth.positive)
         return truth.rows_in((positive & (scores <= 0)) | (~positive & (scores >= 1)))

@@ -46,7 +46,7 @@ def roc_auc(stairs: Staircase) -> float:
     sampling=replace(
         noise.OF_AUC,
         influence=lambda sweep: 2 * noise.auc_influence(sweep),
-        variance=lambda stairs, value: 4 * noise.delong_variance(stairs, (value + 1) / 2),
+        variance=lambda stairs, value: 4 * noise.delong_variance(stairs, stairs.measure(roc_auc)),
     ),
 )
 def gini(stairs: Staircase) -> float:
@@ -79,11 +79,13 @@ def ks(stairs: Staircase) -> float:
     """
 
     def widest(steps: Steps) -> float:
-        ahead = (steps.tp / steps.positives - steps.fp / steps.negatives).max()
-        behind = (steps.fp_above / steps.negatives - steps.tp_above / steps.positives).max()
-        return float(max(ahead, behind))
+        # In units of positives, which spares three divisions for each step.
+        scale = steps.positives / steps.negatives
+        ahead = (steps.tp - steps.fp * scale).max()
+        behind = (steps.fp_above * scale - steps.tp_above).max()
+        return float(max(ahead, behind)) / steps.positives
 
-    return max(stairs.map(widest))
+    return min(1.0, max(stairs.map(widest)))
 
 
 @metric(

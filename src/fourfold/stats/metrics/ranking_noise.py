@@ -31,6 +31,10 @@ def auc_influence(sweep: Sweep) -> Array:
 
 
 def delong_variance(stairs: Staircase, auc: float) -> float:
+    return stairs.measure(_delong_variance, auc)
+
+
+def _delong_variance(stairs: Staircase, auc: float) -> float:
     negative, positive = stairs.ranking.sides
 
     def scatter(steps: Steps) -> tuple[float, float]:
