@@ -227,3 +227,12 @@ def test_gains_without_ties_are_plain_slices():
     assert gains["response_rate"].to_list() == close(slices.mean(axis=1).tolist())
     assert gains["captured"].to_list() == close((slices.sum(axis=1).cumsum() / y.sum()).tolist())
     assert gains["lowest_score"].to_list() == np.sort(p)[::-1][19::20].tolist()
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_rows_that_come_sorted_or_nearly_so(step):
+    y, p = sample(300_000, prevalence=0.5)
+    order = p.argsort()[::step]
+    expected = close(sk.average_precision_score(y, p))
+    for rows in (order, np.roll(order, -5000)):
+        assert ff.evaluate(truth=y[rows], score=p[rows])["average_precision"].value == expected

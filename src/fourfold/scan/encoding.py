@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -162,8 +163,12 @@ def _by_lookup(array: Array, name: str) -> tuple[Array, list[Any]]:
     known = np.unique(array[:: max(1, len(array) // _SAMPLE)])
     codes = known.searchsorted(array)
     found = known.take(codes, mode="clip")
-    stray = (found != array) & ((found == found) | (array == array))
-    if stray.any():
+    # Equal bytes are equal values, and far quicker to compare than text is.
+    is_all_found = array.flags.c_contiguous and (found.view(np.uint8) == array.view(np.uint8)).all()
+    if (
+        not is_all_found
+        and (stray := (found != array) & ((found == found) | (array == array))).any()
+    ):
         known = np.unique(np.concatenate([known, array[stray]]), sorted=True)
         if len(known) > MOST_CLASSES + 1:
             raise _too_many(name)
@@ -172,6 +177,9 @@ def _by_lookup(array: Array, name: str) -> tuple[Array, list[Any]]:
 
 
 def _from_objects(cells: list[Any] | tuple[Any, ...], name: str) -> tuple[Array, list[Any]]:
+    if cells and type(cells[0]) is int:
+        with suppress(TypeError, ValueError):
+            return _encode(np.frombuffer(bytes(cells), np.uint8), name)
     try:
         code_of = dict.fromkeys(cells, 0)
     except TypeError:

@@ -77,7 +77,8 @@ def numbers_of(values: Any, rows: int) -> Array:
     if type(values) is not np.ndarray:
         need(type(values) in (list, tuple) or library_of(values))
         try:
-            values = np.asarray(values)
+            is_floats = type(values) is list and len(values) and type(values[0]) is float
+            values = np.fromiter(values, float, len(values)) if is_floats else np.asarray(values)
         except (TypeError, ValueError):
             raise NotOurs from None
     need(values.dtype.char in "fd?bhilqBHILQ" and values.ndim in (1, 2) and len(values) == rows)

@@ -24,6 +24,8 @@ class Scores:
     def of(cls, values: Array, weights: Weights | None) -> Self:
         """Sort `values`, which this takes over."""
         if weights is None:
+            if len(values) > BLOCK and (step := _direction(values)):
+                return cls(np.ascontiguousarray(values[::step]))
             values.sort()
             return cls(values)
         order, values = ordered(values)
@@ -113,6 +115,14 @@ class Ranking:
         mass = np.diff([side.mass_from(start) for side, start in placed])
         squares = np.diff([side.squares_from(start) for side, start in placed])
         return Sweep(marks, mass, squares, rows=-np.diff(starts))
+
+
+def _direction(values: Array) -> int:
+    """1 or -1 where the values already rise or fall, as in a ranked export; else 0."""
+    for step in (1, -1):
+        if all((part[1:] >= part[:-1]).all() for part in (values[::step][:64], values[::step])):
+            return step
+    return 0
 
 
 def _select(values: Array, chosen: Array) -> Array:
