@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from fourfold.cli import GATE_FAILED
 from fourfold.cli.flags import flag, group
@@ -30,9 +30,14 @@ class Outputs:
     export: Annotated[str | None, flag("Write every table to a workbook.", "F.xlsx")] = None
     plots: Annotated[str | None, flag("Write each chart as a PNG file.", "DIR")] = None
 
+    #: Whether the command writes a report without being asked.
+    has_own_report: ClassVar[bool] = False
+
     def __post_init__(self) -> None:
         if self.json and self.markdown:
             raise InputError("--json and --markdown both take standard output. Give one of them.")
+        if self.with_rows and self.report is None and not self.has_own_report:
+            raise InputError("--with-rows puts rows in the report. Give --report F.html too.")
         self._check_targets()
 
     @property
@@ -53,8 +58,6 @@ class Outputs:
 
     def _write_files(self, result: Result) -> list[str]:
         """Returns a line on each thing written."""
-        if self.with_rows and self.report is None:
-            raise InputError("--with-rows puts rows in the report. Give --report F.html too.")
         if not self._writes_files:
             return []
         from fourfold.results.publishing.sources import input_files

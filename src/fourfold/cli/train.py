@@ -1,7 +1,7 @@
 """The command `train`."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from fourfold.cli.diagnosis import Diagnosis
 from fourfold.cli.flags import (
@@ -42,6 +42,12 @@ class SplitFlags:
     seed: Annotated[int | None, flag("Of the split and the models (0).", "N")] = None
 
 
+@group("Output", 6)
+@dataclass(kw_only=True)
+class TrainOutputs(Outputs):
+    has_own_report: ClassVar[bool] = True
+
+
 def train(
     data: Data,
     /,
@@ -55,7 +61,7 @@ def train(
     split: SplitFlags | None = None,
     goal: GoalFlags | None = None,
     figures: FigureFlags | None = None,
-    outputs: Outputs | None = None,
+    outputs: TrainOutputs | None = None,
     diagnosis: Diagnosis | None = None,
     reading: FileFlags | None = None,
 ) -> int:
@@ -69,7 +75,7 @@ def train(
     options = keywords(models, classes, split, goal, figures, reading) | diagnosis.keywords
     run = training.train(data, truth=truth, out=out, **options)
     diagnosis.write_errors(run.comparison[run.comparison.best])
-    outputs = outputs or Outputs()
+    outputs = outputs or TrainOutputs()
     if outputs.with_rows and outputs.report is None and out is not None:
         outputs.report = str(Path(out, REPORT))
     status = outputs.deliver(run.comparison)
