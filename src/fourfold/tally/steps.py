@@ -15,7 +15,8 @@ from fourfold.tally.threads import spread
 
 Result = TypeVar("Result")
 
-_BLOCK = 1 << 17
+_BLOCK = 1 << 16
+_WORTH_MERGING = 2000
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ class Staircase:
 
         first = negatives.searchsorted(scores[0])
         near = negatives[first : negatives.searchsorted(scores[-1], "right")]
-        below = near.searchsorted(scores)
+        below = _count_below(near, scores)
         tied = (near.take(below, mode="clip") == scores).nonzero()[0] if len(near) else below[:0]
         through = near.searchsorted(scores[tied], "right")
         compact = np.int32 if len(negatives) < 2**31 else np.int64
@@ -128,3 +129,14 @@ class Staircase:
             tied.astype(np.int32),
             np.add(through, first, dtype=compact),
         )
+
+
+def _count_below(others: Array, scores: Array) -> Array:
+    """How many `others` are lower than each score. Both rise."""
+    if len(scores) < _WORTH_MERGING or len(others) > 2 * len(scores):
+        return others.searchsorted(scores)
+    # A stable sort merges the two runs in one pass, where a search starts anew for every score.
+    order = np.concatenate([scores, others]).argsort(kind="stable")
+    places = np.flatnonzero(order < len(scores))
+    places -= np.arange(len(scores))
+    return places

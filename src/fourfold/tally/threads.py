@@ -3,12 +3,18 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from contextlib import suppress
+from functools import lru_cache
+from itertools import count
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Below this many values, starting a thread costs more than it saves.
+# Below this many values, waking a thread costs more than it saves.
 WORTH_THREADS = 400_000
 _WORTH_A_TURN = 20_000
 MOST_THREADS = 8
@@ -18,9 +24,8 @@ _local = threading.local()
 
 def thread_limit() -> int:
     """The cores allowed by CPU affinity and OMP_NUM_THREADS."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-    return max(1, min(cores or 1, int(asked) if asked.isdigit() else MOST_THREADS, MOST_THREADS))
+    return max(1, min(len(_cores()), int(asked) if asked.isdigit() else MOST_THREADS, MOST_THREADS))
 
 
 def spread(
@@ -31,19 +36,53 @@ def spread(
     Where `each` item has only few values the time goes to Python, and threads would only queue.
     """
     is_small = values < WORTH_THREADS or each < _WORTH_A_TURN or len(items) < 2
-    if is_small or getattr(_local, "is_worker", False):
-        return [work(item) for item in items]
-    threads = min(thread_limit(), len(items))
-    if threads == 1:
+    if is_small or getattr(_local, "is_worker", False) or (threads := thread_limit()) == 1:
         return [work(item) for item in items]
 
+    results: list[Any] = [None] * len(items)
+    errors: dict[int, BaseException] = {}
+    turns = count()
+
+    def work_through() -> None:
+        _local.is_worker, place = True, 0
+        try:
+            while not errors and (place := next(turns)) < len(items):
+                results[place] = work(items[place])
+        except BaseException as error:
+            errors[place] = error
+        finally:
+            _local.is_worker = False
+
+    # The caller works too, so that a core that is busy elsewhere delays nothing.
+    helping = []
+    with suppress(RuntimeError):  # no pool takes work once the main thread has ended
+        for _ in range(min(threads, len(items)) - 1):
+            helping.append(_pool(threads - 1, _cores()).submit(work_through))
+    work_through()
+    for helper in helping:
+        if not helper.cancel():
+            helper.result()
+    if errors:
+        raise errors[min(errors)]
+    return results
+
+
+def _cores() -> frozenset[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return frozenset(os.sched_getaffinity(0))
+    return frozenset(range(os.cpu_count() or 1))
+
+
+@lru_cache(maxsize=1)
+def _pool(threads: int, cores: frozenset[int]) -> "Executor":
+    """Kept, since each new thread would leave freed memory in another of glibc's arenas.
+
+    Threads stay on the `cores` that they began with, so other cores get a new pool.
+    """
     from concurrent.futures import ThreadPoolExecutor
 
-    def work_through(part: int) -> list[Result]:
-        _local.is_worker = True
-        start, stop = (len(items) * edge // threads for edge in (part, part + 1))
-        return [work(item) for item in items[start:stop]]
+    return ThreadPoolExecutor(threads, "fourfold")
 
-    # A pool for each call, because threads that outlive it would be dead after a fork.
-    with ThreadPoolExecutor(threads) as pool:
-        return [result for part in pool.map(work_through, range(threads)) for result in part]
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
