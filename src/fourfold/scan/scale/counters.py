@@ -1,6 +1,8 @@
 """Group-by for blocks of rows, in memory that does not grow with their number."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -14,11 +16,10 @@ from fourfold.scan.scale.source import check_kinds, merged
 from fourfold.tally.arrays import Array, run_starts
 
 _WAYS: dict[str, np.ufunc] = {"min": np.minimum, "max": np.maximum, "sum": np.add}
-_EMPTY = {"min": np.inf, "max": -np.inf, "sum": 0.0}
 
 
 class Counter(Protocol):
-    def add(self, blocks: Sequence[Block]) -> None: ...
+    def add(self, batch: Sequence[Block]) -> None: ...
     def table(self) -> pl.DataFrame: ...
 
 
@@ -54,14 +55,14 @@ class KindCounter:
         self._reading = reading
         self._pile = _Pile()
 
-    def add(self, blocks: Sequence[Block]) -> None:
-        """The blocks are of one batch, and so code their labels alike."""
-        roles, each = self._reading.roles, [self._of_block(block) for block in blocks]
+    def add(self, batch: Sequence[Block]) -> None:
+        """The blocks of one batch code their labels alike."""
+        roles, each = self._reading.roles, [self._of_block(block) for block in batch]
         columns: dict[str, Array | pl.Series] = {
             name: np.concatenate([found[name] for found in each]) for name in each[0]
         }
         for column in roles.labels:
-            texts = pl.Series(blocks[0].labels[column].values, dtype=pl.String)
+            texts = pl.Series(batch[0].labels[column].values, dtype=pl.String)
             columns[roles.key(column)] = texts.gather(columns[roles.key(column)])
         self._pile.add(pl.DataFrame(columns))
         check_kinds(self._pile.settled, roles)
@@ -115,10 +116,10 @@ class ExactCounter:
         self._reading, self._contest, self._most = reading, contest, most
         self._pile = _Pile()
 
-    def add(self, blocks: Sequence[Block]) -> None:
-        if not blocks:
+    def add(self, batch: Sequence[Block]) -> None:
+        if not batch:
             return
-        each = [pl.DataFrame(_cell_terms(self._contest, b, self._reading)) for b in blocks]
+        each = [pl.DataFrame(_cell_terms(self._contest, b, self._reading)) for b in batch]
         rows = pl.concat(each, rechunk=True)
         level = pl.col("level") if "level" in rows else pl.lit(0).alias("level")
         keys = level.cast(pl.Int32), pl.col("side").cast(pl.Int8), "key"
@@ -136,42 +137,57 @@ class ExactCounter:
 
 
 class GridCounter:
-    """A slot for every possible cell. Memory is touched only as far as the keys reach."""
+    """A slot for every possible cell. Memory is touched only as far as the keys reach.
+
+    `ufunc.at` would do all of this, but no other thread can run meanwhile.
+    """
 
     def __init__(self, reading: Reading, contest: Contest) -> None:
         assert contest.grid is not None
         self._reading, self._contest = reading, contest
         self._first = contest.grid.span[0]
         self._per_key = 2 * contest.level_count
-        self._names: list[str] = []
-        self._slots = np.empty((0, 0))
-        self._start = self._stop = 0
+        self._sums: dict[str, Array] = defaultdict(partial(np.zeros, contest.most_cells))
+        # A cell's lowest and highest score lie together, so that a row misses the cache once.
+        self._ends = np.empty((contest.most_cells, 2))
+        self._reached = slice(0)
 
-    def add(self, blocks: Sequence[Block]) -> None:
-        for block in blocks:
-            terms = _cell_terms(self._contest, block, self._reading)
-            place = (terms.pop("key") - self._first) * self._per_key + terms.pop("side")
-            if "level" in terms:
-                place += 2 * terms.pop("level")
-            slot = place.astype(np.intp)
-            self._prepare(["lines", *terms], int(slot.min()), int(slot.max()) + 1)
-            for column, name in zip(self._slots.T, self._names, strict=True):
-                _WAYS[joined_by(name)].at(column, slot, terms.get(name, 1.0))
+    def add(self, batch: Sequence[Block]) -> None:
+        if not batch:
+            return
+        each = [self._placed(block) for block in batch]
+        terms = {name: np.concatenate([found[name] for found in each]) for name in each[0]}
+        slot, start = terms.pop("slot"), self._reached.start
+        slot -= start
+        for name, values in {"lines": None, **terms}.items():
+            sums = np.bincount(slot, values)
+            self._sums[name][start : start + len(sums)] += sums
 
-    def _prepare(self, names: list[str], start: int, stop: int) -> None:
-        if not self._names:
-            # A cell's sums lie together, so that a row misses the cache once and not for each.
-            self._names, self._slots = names, np.empty((self._contest.most_cells, len(names)))
-            self._start = self._stop = start
-        if start < self._start or stop > self._stop:
-            empty = [_EMPTY[joined_by(name)] for name in names]
-            self._slots[start : self._start] = self._slots[self._stop : stop] = empty
-            self._start, self._stop = min(start, self._start), max(stop, self._stop)
+    def _placed(self, block: Block) -> dict[str, Array]:
+        """Each row's slot and what it adds. The cells' ends are moved out to its score."""
+        terms = self._contest.terms(Facts(block, self._reading))
+        place = (terms.pop("key") - self._first) * self._per_key + terms.pop("side")
+        if "level" in terms:
+            place += 2 * terms.pop("level")
+        slot, score = place.astype(np.intp), terms.pop("score")
+        self._reach(int(slot.min()), int(slot.max()) + 1)
+        lowest, highest = self._ends.take(slot, axis=0, mode="clip").T
+        outside = np.flatnonzero((score < lowest) | (score > highest))
+        for way, ends in zip((np.minimum, np.maximum), self._ends.T, strict=True):
+            way.at(ends, slot[outside], score[outside])
+        return {"slot": slot, **terms}
+
+    def _reach(self, start: int, stop: int) -> None:
+        old = self._reached if self._reached.stop else slice(start, start)
+        self._ends[start : old.start] = self._ends[old.stop : stop] = np.inf, -np.inf
+        self._reached = slice(min(start, old.start), max(stop, old.stop))
 
     def table(self) -> pl.DataFrame:
-        if not self._names:
+        if not self._sums:
             return pl.DataFrame()
-        slot = np.flatnonzero(self._slots[self._start : self._stop, 0]) + self._start
-        sums = zip(self._names, self._slots.take(slot, axis=0).T, strict=True)
-        self._slots = np.empty((0, 0))
-        return pl.DataFrame({"level": slot % self._per_key // 2, "side": slot % 2, **dict(sums)})
+        slot = np.flatnonzero(self._sums["lines"][self._reached]) + self._reached.start
+        columns = {name: self._sums.pop(name).take(slot) for name in list(self._sums)}
+        lowest, highest = self._ends.take(slot, axis=0).T
+        self._ends = np.empty((0, 2))
+        keys = {"level": slot % self._per_key // 2, "side": slot % 2}
+        return pl.DataFrame({**keys, **columns, "lowest": lowest, "highest": highest})
