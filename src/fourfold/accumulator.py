@@ -12,8 +12,8 @@ from fourfold.api import evaluation_of
 from fourfold.errors import InputError, counted, listed
 from fourfold.options import Given, Options
 from fourfold.results.evaluation import Evaluation
+from fourfold.scan.coded import Coded
 from fourfold.scan.dataset import scan
-from fourfold.scan.encoding import Coded
 from fourfold.scan.gathering import gather
 from fourfold.scan.naming import answers_of_one
 from fourfold.scan.request import Answers, Request

@@ -7,7 +7,7 @@ from collections import Counter
 import sklearn.metrics
 
 import fourfold.sklearn as ours
-from fourfold.sklearn import agreement, handing_on, per_class
+from fourfold.sklearn import agreement, class_scores, handing_on
 
 ORIGINALS = {name: getattr(sklearn.metrics, name) for name in ours.__all__}
 calls = Counter()
@@ -30,7 +30,7 @@ def original(kind):
 
 
 handing_on.theirs = original("handed on")
-agreement.theirs = per_class.theirs = original("warned from our tally")
+agreement.theirs = class_scores.theirs = original("warned from our tally")
 for name in ours.__all__:
     setattr(sklearn.metrics, name, counting(getattr(ours, name)))
 

@@ -6,7 +6,6 @@ import os
 import re
 import subprocess
 import sys
-import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -155,10 +154,16 @@ def test_every_container_is_ours(unaided, container, labels):
     agree("log_loss", y, container(p.tolist()))
 
 
-def test_long_columns_whose_stretches_hold_different_labels(unaided):
-    y = np.arange(1_300_000) // 100_000 - 2
-    agree("confusion_matrix", y, np.roll(y, 7), sample_weight=y + 3)
-    agree("f1_score", y, np.roll(y, 7), average="macro")
+@pytest.mark.parametrize("last", [1, 5, 127, 128, 256, -1])
+@pytest.mark.parametrize("kind", ["i2", "i8", ">i4", "f4"])
+def test_long_columns_whose_last_row_holds_a_new_label(unaided, kind, last):
+    y = np.random.default_rng(0).integers(2, size=600_002).astype(kind)
+    y[-2:] = last
+    for truth, predicted in ((y[:300_001], y[300_001:]), (y[::2], y[1::2])):
+        _, rows = np.unique(1000 * truth.astype(int) + predicted, return_counts=True)
+        matrix = ours.confusion_matrix(truth, predicted)
+        assert matrix[matrix > 0].tolist() == rows.tolist()
+        assert ours.accuracy_score(truth, predicted) == (truth == predicted).mean()
 
 
 @pytest.mark.parametrize(
@@ -254,5 +259,16 @@ def test_thread_limits_are_respected(monkeypatch, limit):
         monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)
     else:
         monkeypatch.setenv(limit, "1")
-    monkeypatch.setattr(threading.Thread, "start", lambda _: pytest.fail("a thread was started"))
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", lambda *_: pytest.fail("a thread got work"))
     assert large_auc()[0] == close(theirs.roc_auc_score(*LARGE))
+
+
+def test_a_thread_that_outlives_the_main_one():
+    script = """
+import threading, numpy, fourfold.sklearn
+def late():
+    threading.main_thread().join()
+    print(fourfold.sklearn.accuracy_score(*[numpy.arange(10**6) % 2] * 2))
+threading.Thread(target=late).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1.0\n"

@@ -6,7 +6,8 @@ from typing import Any
 
 from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.scan import class_columns
-from fourfold.scan.encoding import Coded, encode
+from fourfold.scan.coded import Coded
+from fourfold.scan.encoding import encode
 from fourfold.scan.labels import Labels
 from fourfold.scan.request import Answers, Request
 from fourfold.scan.scores import RawScores

@@ -8,7 +8,7 @@ import numpy as np
 from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.finding import Finding
 from fourfold.scan.classes import Classes
-from fourfold.scan.encoding import Coded
+from fourfold.scan.coded import Coded
 from fourfold.scan.spelling import Spelling, number_in, text_of
 from fourfold.tables.spelling import MISSING_WORDS
 from fourfold.tally.arrays import Array

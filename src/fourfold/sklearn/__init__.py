@@ -14,7 +14,6 @@ from fourfold.sklearn.agreement import (
 from fourfold.sklearn.curves import precision_recall_curve, roc_curve
 from fourfold.sklearn.losses import brier_score_loss, log_loss
 from fourfold.sklearn.per_class import (
-    classification_report,
     f1_score,
     fbeta_score,
     precision_recall_fscore_support,
@@ -22,6 +21,7 @@ from fourfold.sklearn.per_class import (
     recall_score,
 )
 from fourfold.sklearn.ranking import average_precision_score, roc_auc_score
+from fourfold.sklearn.report import classification_report
 
 __all__ = [
     "accuracy_score",

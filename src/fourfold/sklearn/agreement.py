@@ -5,11 +5,19 @@ from typing import Any
 import numpy as np
 
 from fourfold.sklearn.handing_on import need, or_theirs, theirs
-from fourfold.sklearn.inputs import is_flag, listed_labels
+from fourfold.sklearn.inputs import (
+    both_labels,
+    column_of,
+    is_flag,
+    listed_labels,
+    sorted_labels,
+    weights_of,
+)
 from fourfold.sklearn.pairs import Pairs
 from fourfold.stats.metrics import matrix
 from fourfold.stats.metrics.registry import ratio
 from fourfold.tally.arrays import Array
+from fourfold.tally.confusion import class_totals
 
 _AXES = {"true": 1, "pred": 0, "all": None}
 
@@ -47,9 +55,14 @@ def accuracy_score(
 ) -> float:
     """As `sklearn.metrics.accuracy_score`."""
     need(is_flag(normalize))
-    pairs = Pairs.of(y_true, y_pred, sample_weight)
-    right, rows = matrix.accuracy(pairs.among(pairs.classes).counts)
-    return float(right / rows if normalize else right)
+    rows = len(column_of(y_true))
+    columns, weights = both_labels(y_true, column_of(y_pred, rows)), weights_of(sample_weight, rows)
+    classes = sorted_labels(columns[0].code_of | columns[1].code_of)
+    actual, predicted = (labels.places_in(classes) for labels in columns)
+    # Right and wrong are all that count here, and are quicker to tally than every pair of classes.
+    is_wrong = (actual != predicted).view(np.uint8)
+    right, wrong = class_totals(is_wrong, weights, 2)[0]
+    return float(right / (right + wrong) if normalize else right)
 
 
 @or_theirs

@@ -1,16 +1,18 @@
 """Labels, scores and weights, read by scikit-learn's rules."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from fourfold.errors import InputError
-from fourfold.scan.encoding import Coded, encode
+from fourfold.scan.coded import Coded
+from fourfold.scan.encoding import encode
 from fourfold.sklearn.handing_on import NotOurs, need
 from fourfold.tables.arrays import library_of
 from fourfold.tally.arrays import Array
+from fourfold.tally.threads import spread
 from fourfold.tally.weights import Weights
 
 _TEXT = (str, np.str_)
@@ -52,6 +54,15 @@ class Labels:
         table = np.zeros(len(self.coded.values), np.min_scalar_type(len(classes) - 1))
         table[list(self.code_of.values())] = [place_of[label] for label in self.code_of]
         return self.coded.recoded(table)
+
+
+def both_labels(y_true: Any, y_pred: Any) -> list[Labels]:
+    return spread(Labels.of, (y_true, y_pred), 2 * len(y_true))
+
+
+def sorted_labels(labels: Collection[Any]) -> list[Any]:
+    need(len({isinstance(label, str) for label in labels}) == 1)
+    return sorted(labels)
 
 
 def _is_whole(label: Any) -> bool:

@@ -1,6 +1,7 @@
 """Class pairs: how much of each actual class went to each predicted class."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -125,6 +126,17 @@ class Confusion:
         return matrix
 
 
+def class_totals(codes: Array, weights: Weights | None, classes: int) -> Array:
+    """The mass and the squares of each class, as two rows."""
+    if weights is None and classes == 2:
+        ones = np.count_nonzero(codes)
+        return np.array([[len(codes) - ones, ones]] * 2, np.int64)
+    present, mass, squares = pair_totals(codes, np.zeros(len(codes), bool), weights, classes, 1)
+    totals = np.zeros((2, classes), mass.dtype)
+    totals[:, present] = mass, squares
+    return totals
+
+
 def pair_totals(
     first: Array, second: Array, weights: Weights | None, firsts: int, seconds: int
 ) -> tuple[Array, Array, Array]:
@@ -138,33 +150,35 @@ def pair_totals(
         return present, mass, squares
 
     if weights is None:
-        mass = squares = _count_pairs(first, second, firsts, seconds)
+        mass = squares = count_pairs(first, second, firsts, seconds).ravel()
     else:
         mass, squares, _ = totals_by(first.astype(np.intp) * seconds + second, weights, cells)
     present = np.flatnonzero(mass)
     return present, mass[present], squares[present]
 
 
-def _count_pairs(first: Array, second: Array, firsts: int, seconds: int) -> Array:
-    cells = firsts * seconds
-    code_type = np.min_scalar_type(cells)
+def count_pairs(first: Array, second: Array, firsts: int, seconds: int) -> Array:
+    """The rows in every cell, as a matrix."""
+    if len(first) > (size := max(8 * BLOCK, 2 * firsts * seconds)):
 
-    def count_two_by_two(block: slice) -> Array:
-        a, b = first[block], second[block]
-        in_a, in_b, both = np.count_nonzero(a), np.count_nonzero(b), np.count_nonzero(a & b)
-        return np.array([len(a) - in_a - in_b + both, in_b - both, in_a - both, both])
+        def count(block: slice) -> Array:
+            return count_pairs(first[block], second[block], firsts, seconds)
 
-    def count_any(block: slice) -> Array:
-        code = np.multiply(first[block], seconds, dtype=code_type, casting="unsafe")
-        np.add(code, second[block], out=code, casting="unsafe")
-        if code_type != np.uint8 or len(code) % 2 or len(code) < BLOCK:
-            return np.bincount(code, minlength=cells)
-        # Two rows at a time: neighbouring bytes as one number, whose halves are then summed apart.
-        both = np.bincount(code.view(np.uint16), minlength=256 * cells).reshape(cells, 256)
-        return np.asarray(both.sum(axis=1) + both.sum(axis=0)[:cells])
-
+        return reduce(np.add, spread(count, blocks(len(first), size), len(first)))
     if firsts == seconds == 2:
-        parts = [count_two_by_two(block) for block in blocks(len(first), 4 * BLOCK)]
-    else:
-        parts = spread(count_any, blocks(len(first), max(4 * BLOCK, 2 * cells)), len(first))
-    return sum(parts, np.zeros(cells, np.int64))
+        a, b = np.count_nonzero(first), np.count_nonzero(second)
+        both = np.count_nonzero(first & second)
+        return np.array([[len(first) - a - b + both, b - both], [a - both, both]], np.int64)
+    cell = np.multiply(first, seconds, dtype=np.min_scalar_type(firsts * seconds), casting="unsafe")
+    np.add(cell, second, out=cell, casting="unsafe")
+    return _count_codes(cell, firsts * seconds).reshape(firsts, seconds)
+
+
+def _count_codes(codes: Array, size: int) -> Array:
+    if codes.dtype != np.uint8 or len(codes) < BLOCK:
+        return np.bincount(codes, minlength=size)
+    # Two rows at a time: neighbouring bytes as one number, whose halves are then summed apart.
+    even = len(codes) & ~1
+    both = np.bincount(codes[:even].view(np.uint16), minlength=256 * size).reshape(size, 256)
+    last = np.bincount(codes[even:], minlength=size)
+    return np.asarray(both.sum(axis=1) + both.sum(axis=0)[:size] + last)

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.caching import cached_property
 from fourfold.tally.arrays import Array, in_precision_of
-from fourfold.tally.confusion import pair_totals
+from fourfold.tally.confusion import class_totals
 from fourfold.tally.prices import Prices
 from fourfold.tally.weights import Weights
 
@@ -58,12 +58,7 @@ class Truth:
 
     @cached_property
     def _class_totals(self) -> Array:
-        # Two classes are counted fastest as a two-by-two table against themselves.
-        other, width = (self.codes, 2) if self.classes == 2 else (np.zeros(len(self), bool), 1)
-        cell, mass, squares = pair_totals(self.codes, other, self.weights, self.classes, width)
-        totals = np.zeros((2, self.classes), mass.dtype)
-        totals[:, cell // width] = mass, squares
-        return totals
+        return class_totals(self.codes, self.weights, self.classes)
 
     @property
     def support(self) -> Array:

@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from fourfold.errors import InputError, quoted
-from fourfold.scan.encoding import Coded, encode
+from fourfold.scan.coded import Coded
+from fourfold.scan.encoding import encode
 from fourfold.scan.labels import Labels
 from fourfold.scan.scale.blocks import Block
 from fourfold.scan.scale.contests import MOST_EXACT_CELLS, Contest
@@ -36,7 +37,7 @@ from fourfold.tally.threads import spread
 _BATCH_VALUES = 2_000_000
 _LEAST_BATCH = 4096
 _WORTH_A_BAR = 10_000_000
-_BLOCK_ROWS = 1 << 16
+_BLOCK_ROWS = 1 << 17
 
 
 class Batches(Source):

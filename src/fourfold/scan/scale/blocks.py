@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
-from fourfold.scan.encoding import Coded
+from fourfold.scan.coded import Coded
 from fourfold.scan.scale.roles import Part
 from fourfold.tally.arrays import Array
 

@@ -8,7 +8,7 @@ import narwhals as nw
 import polars as pl
 
 from fourfold.errors import InputError
-from fourfold.scan.encoding import MOST_CLASSES
+from fourfold.scan.coded import MOST_CLASSES
 from fourfold.scan.scale.contests import CELL_KEYS, MOST_EXACT_CELLS, Contest
 from fourfold.scan.scale.engine_table import EngineTable
 from fourfold.scan.scale.expressions import LUCK, Expressions, number_name

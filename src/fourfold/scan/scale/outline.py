@@ -11,9 +11,10 @@ import polars as pl
 
 from fourfold.errors import InputError, quoted
 from fourfold.scan.class_columns import as_spelt_in
+from fourfold.scan.coded import Coded
 from fourfold.scan.costs import Costs
 from fourfold.scan.dataset import Dataset, dataset_of
-from fourfold.scan.encoding import Coded, encode
+from fourfold.scan.encoding import encode
 from fourfold.scan.gathering import Gathered, Numbers
 from fourfold.scan.labels import Labels
 from fourfold.scan.levels import Levels
