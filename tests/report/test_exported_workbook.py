@@ -41,6 +41,18 @@ def test_labels_stay_text_and_in_order(tmp_path):
     assert never_predicted[header.index("precision")] is None
 
 
+def test_a_label_that_no_cell_holds_is_refused(tmp_path):
+    ev = ff.from_counts([[3, 1], [1, 2]], classes=["a", "w" * 40_000])
+    with pytest.raises(ff.InputError, match="32,767 characters"):
+        ev.export(tmp_path / "out.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_sheet_says_which_classes_it_leaves_out(many_classes, tmp_path):
+    title, _, *rows = sheets_of(ff.evaluate(**many_classes(51, 600)), tmp_path)["Gains"]
+    assert (title[0], len({row[1] for row in rows})) == ("The 50 largest of 51 classes.", 50)
+
+
 def test_fitted_models_give_each_rows_prediction(customers, tmp_path):
     rows = customers.head(200).to_pandas()
     model = LogisticRegression().fit(rows[["forest"]], rows["churn"])

@@ -1,4 +1,5 @@
 from datetime import date
+from decimal import Decimal
 
 import openpyxl
 import polars as pl
@@ -50,7 +51,7 @@ def test_targets_that_are_refused(write, tmp_path):
         check_target(tmp_path)
     with pytest.raises(InputError, match="not a folder"):
         check_target(source / "out.csv")
-    with pytest.raises(InputError, match=r"End its name with \.csv"):
+    with pytest.raises(InputError, match=r"has to end in \.csv"):
         write_table(FRAME, tmp_path / "out.doc")
 
 
@@ -69,9 +70,18 @@ def test_excel_cells_keep_their_kind(tmp_path):
     assert not any(cell.hyperlink for cell in cells)
 
 
+def test_excel_changes_no_digit_of_a_decimal(tmp_path):
+    sums = ["12345678901234567890.00", "12345678901234.56", "1234567890123.45", "1.50"]
+    write_table(pl.DataFrame({"sum": map(Decimal, sums)}), tmp_path / "out.xlsx")
+    _, *cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
+    assert [cell.value for cell in cells] == [*sums[:2], 1234567890123.45, 1.5]
+
+
 def test_excel_limits_are_errors(tmp_path, monkeypatch):
-    with pytest.raises(InputError, match="32,767 characters"):
-        write_table(pl.DataFrame({"a": ["x" * 40_000]}), tmp_path / "out.xlsx")
+    long = "x" * 40_000
+    for table in ({"a": [long]}, {long: [1]}, {"a": pl.Series([long], dtype=pl.Enum([long]))}):
+        with pytest.raises(InputError, match="32,767 characters"):
+            write_table(pl.DataFrame(table), tmp_path / "out.xlsx")
     monkeypatch.setattr(sheets, "MOST_ROWS", 5)
     with pytest.raises(InputError, match="too large for an Excel sheet"):
         write_table([FRAME, FRAME], tmp_path / "out.xlsx")

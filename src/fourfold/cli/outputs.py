@@ -50,9 +50,9 @@ class Outputs:
         from fourfold.report import targets
 
         if self.report is not None:
-            targets.check_named(self.report, "the report", targets.PAGE_ENDINGS, inputs)
+            targets.check_page(self.report, inputs)
         if self.export is not None:
-            targets.check_named(self.export, "the workbook", targets.WORKBOOK_ENDINGS, inputs)
+            targets.check_workbook(self.export, inputs)
         if self.plots is not None:
             targets.check_chart_folder(self.plots, inputs)
 

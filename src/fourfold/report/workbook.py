@@ -1,22 +1,24 @@
-"""Write plain tables as a formatted workbook. Text is never read as a formula, number or link."""
+"""Lay plain tables out as a formatted workbook."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
-
 from fourfold.report.charts import style
+from fourfold.tables.sheets import Book, new_book
 from fourfold.tables.targets import whole_file
 
-MOST_ROWS = 1_048_000
 RATIO, SHARE, COUNT, AS_IS = "0.0000", "0.0%", "#,##0", "General"
-_LONGEST_TEXT = 32_767
-_HEADER = {"bold": True, "font_color": style.PAPER, "bg_color": style.INK, "text_wrap": True}
+_HEADER = {
+    "bold": True,
+    "font_color": style.PAPER,
+    "bg_color": style.INK,
+    "text_wrap": True,
+    "valign": "top",
+}
+_BODY = {"bottom": 1, "bottom_color": style.GRID, "valign": "top"}
+_DIAGONAL = {"bg_color": "#d5e5f6", "bold": True}
 
 
 @dataclass(frozen=True)
@@ -40,57 +42,49 @@ class Sheet:
 
 
 def write_workbook(path: str | Path, sheets: Iterable[Sheet], inputs: Sequence[Path]) -> Path:
-    with whole_file(path, inputs) as draft:
-        book = xlsxwriter.Workbook(draft, {"constant_memory": True})
-        look = cache(lambda **traits: book.add_format({"valign": "top", **traits}))
+    with whole_file(path, inputs) as draft, new_book(draft) as book:
         for sheet in sheets:
             if sheet.regions:
-                _write_sheet(book.add_worksheet(sheet.name), sheet, look)
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
+                _write_sheet(book, sheet)
     return Path(path)
 
 
-def _write_sheet(page: Any, sheet: Sheet, look: Any) -> None:
+def _write_sheet(book: Book, sheet: Sheet) -> None:
+    page = book.add_sheet(sheet.name)
     page.hide_gridlines(2)
     page.set_column(0, max(len(region.header) for region in sheet.regions), 15)
     for column, width in enumerate(sheet.widths):
         page.set_column(column, column, width)
-    line = 0
+    top = 0
     for region in sheet.regions:
         if region.title:
-            page.write_string(line, 0, region.title[:_LONGEST_TEXT], look(bold=True, font_size=12))
-            line += 1
-        top = line
-        line = _write_region(page, top, region, look) + 1
+            book.write(page, top, 0, region.title, bold=True, font_size=12)
+            top += 1
+        bottom = _write_region(book, page, top, region)
         if len(sheet.regions) == 1:
             page.freeze_panes(top + 1, 1)
             if not region.is_matrix:
-                page.autofilter(top, 0, line - 2, len(region.header) - 1)
+                page.autofilter(top, 0, bottom, len(region.header) - 1)
+        top = bottom + 2
 
 
-def _write_region(page: Any, top: int, region: Region, look: Any) -> int:
-    """Returns the first line after it."""
+def _write_region(book: Book, page: Any, top: int, region: Region) -> int:
+    """Returns its last line."""
     for column, name in enumerate(region.header):
-        page.write_string(top, column, name[:_LONGEST_TEXT], look(**_HEADER))
-    line = top + 1
-    for cells in region.rows:
+        book.write(page, top, column, name, **_HEADER)
+    line = top
+    for line, cells in enumerate(region.rows, start=top + 1):
         for column, (name, value) in enumerate(zip(region.header, cells, strict=True)):
-            traits: dict[str, Any] = {"bottom": 1, "bottom_color": style.GRID}
-            if region.is_matrix and column == line - top:
-                traits |= {"bg_color": "#d5e5f6", "bold": True}
-            if value is None or (isinstance(value, float) and math.isnan(value)):
-                page.write_blank(line, column, None, look(**traits))
-            elif isinstance(value, bool):
-                page.write_boolean(line, column, value, look(**traits))
-            elif isinstance(value, int | float) and math.isfinite(value):
-                usual = COUNT if isinstance(value, int) or abs(value) >= 100 else RATIO
-                digits = region.formats.get(name, usual)
-                page.write_number(line, column, value, look(num_format=digits, **traits))
-            else:
-                text = str(value)[:_LONGEST_TEXT]
-                page.write_string(line, column, text, look(text_wrap=len(text) > 60, **traits))
-        line += 1
+            diagonal = _DIAGONAL if region.is_matrix and column == line - top else {}
+            look = _look_of(value, region.formats.get(name))
+            book.write(page, line, column, value, **_BODY, **diagonal, **look)
     return line
+
+
+def _look_of(value: Any, number_format: str | None) -> dict[str, Any]:
+    if isinstance(value, str):
+        return {"text_wrap": len(value) > 60}
+    if value is None or isinstance(value, bool):
+        return {}
+    usual = COUNT if isinstance(value, int) or abs(value) >= 100 else RATIO
+    return {"num_format": number_format or usual}

@@ -53,6 +53,11 @@ class Result(ABC):
         """One for each model, in the order given."""
 
     @property
+    def in_order(self) -> list[Evaluation]:
+        """The same, best first."""
+        return list(self.evaluations)
+
+    @property
     @abstractmethod
     def findings(self) -> list[Finding]:
         """Warnings first, then notes."""

@@ -29,7 +29,7 @@ def check_held(data: Dataset, what: str = "Listing rows") -> None:
         raise NeedsRows(what)
 
 
-def answers(ev: Evaluation) -> Array:
+def _answers(ev: Evaluation) -> Array:
     check_held(ev.data)
     _ = ev.matrix  # says why, where there is none
     return ev.card.tallies.predicted(ev.cutoff)
@@ -46,14 +46,14 @@ def errors(
         wanted = _cell(ev.data, cell, actual, predicted)
         fetched = worst_rows(ev.data, ev.name, ev.cutoff, wanted, MOST_ERRORS)
         ev = type(ev)(fetched, replace(ev.plan, cutoff=ev.cutoff, rule=None), ev.name)
-    frame = of_model(ev, error_rows(ev, cell, actual, predicted), verbatim=verbatim)
+    frame = of_model(ev, _error_rows(ev, cell, actual, predicted), verbatim=verbatim)
     # An engine's rows have no order, and so no numbers.
     return frame.drop("row") if is_counted and ev.data.kept is None else frame
 
 
-def error_rows(ev: Evaluation, cell: str | None, actual: Any, predicted: Any) -> Array:
+def _error_rows(ev: Evaluation, cell: str | None, actual: Any, predicted: Any) -> Array:
     """Most confident first. With both classes named, the rows of that cell even if it is right."""
-    truth, called, wanted = ev.data.truth, answers(ev), _cell(ev.data, cell, actual, predicted)
+    truth, called, wanted = ev.data.truth, _answers(ev), _cell(ev.data, cell, actual, predicted)
     chosen = called != truth.codes if None in wanted else np.ones(len(truth), bool)
     for codes, code in zip((truth.codes, called), wanted, strict=True):
         if code is not None:
@@ -86,7 +86,7 @@ def _scores(ev: Evaluation, rows: Array) -> Array | None:
         return None if prediction.confidence is None else prediction.confidence[rows]
     if prediction.has_one_score:
         return np.asarray(prediction.scores[rows])
-    own: Array = prediction.scores[answers(ev)[rows], rows]
+    own: Array = prediction.scores[_answers(ev)[rows], rows]
     return prediction.probability(own) if prediction.has_probabilities else own
 
 
@@ -101,19 +101,28 @@ def _sureness(ev: Evaluation, rows: Array, called: Array) -> Array | None:
 
 
 def of_model(ev: Evaluation, rows: Array, *, verbatim: bool = False) -> pl.DataFrame:
-    check_held(ev.data)
-    own: dict[str, Any] = {}
-    if ev.card.has_matrix:
-        own["predicted"] = _labels(ev.data, answers(ev)[rows])
-    if (scores := _scores(ev, rows)) is not None:
-        own["score"] = scores
-    return _with_table(ev.data, rows, own, verbatim)
+    return _with_table(ev.data, _answered(ev, rows), verbatim)
+
+
+def answer_table(ev: Evaluation) -> pl.DataFrame:
+    """Every row without the table's own columns, which can be wide and slow to read."""
+    return _answered(ev, np.arange(len(ev.data.truth)))
 
 
 def disagreements(a: Evaluation, b: Evaluation) -> pl.DataFrame:
-    rows = np.flatnonzero(answers(a) != answers(b))
-    own = {f"{ev.name}_predicted": _labels(a.data, answers(ev)[rows]) for ev in (a, b)}
-    return _with_table(a.data, rows, own, verbatim=False)
+    rows = np.flatnonzero(_answers(a) != _answers(b))
+    own = {f"{ev.name}_predicted": _labels(a.data, _answers(ev)[rows]) for ev in (a, b)}
+    return _with_table(a.data, _numbered(a.data, rows, own), verbatim=False)
+
+
+def _answered(ev: Evaluation, rows: Array) -> pl.DataFrame:
+    check_held(ev.data)
+    own: dict[str, Any] = {}
+    if ev.card.has_matrix:
+        own["predicted"] = _labels(ev.data, _answers(ev)[rows])
+    if (scores := _scores(ev, rows)) is not None:
+        own["score"] = scores
+    return _numbered(ev.data, rows, own)
 
 
 def _labels(data: Dataset, codes: Array) -> pl.Series:
@@ -122,15 +131,19 @@ def _labels(data: Dataset, codes: Array) -> pl.Series:
     return pl.Series(data.classes.names, dtype=pl.String).gather(codes)
 
 
-def _with_table(data: Dataset, rows: Array, own: Mapping[str, Any], verbatim: bool) -> pl.DataFrame:
-    """Row numbers count data rows from 1. The table's own columns follow ours."""
+def _numbered(data: Dataset, rows: Array, own: Mapping[str, Any]) -> pl.DataFrame:
+    """Row numbers count the table's data rows from 1."""
     import polars as pl
 
     places = rows if data.kept is None else data.kept[rows]
-    ours = pl.DataFrame({"row": places + 1, "actual": _labels(data, data.truth.codes[rows]), **own})
+    return pl.DataFrame({"row": places + 1, "actual": _labels(data, data.truth.codes[rows]), **own})
+
+
+def _with_table(data: Dataset, ours: pl.DataFrame, verbatim: bool) -> pl.DataFrame:
+    """The table's own columns follow ours."""
     if data.table is None:
         return ours
-    theirs = data.table.rows_at(places)
+    theirs = data.table.rows_at(ours["row"].to_numpy() - 1)
     if data.table.paths and not verbatim:
         theirs = data.table.typed(theirs)
     columns = []

@@ -1,89 +1,103 @@
-"""Rows into an Excel sheet: text stays text, and nothing is cut off silently."""
+"""Cells into an Excel workbook: text stays text, and nothing is cut off silently."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date, datetime, time
+from decimal import Decimal
+from functools import cache
 from math import isfinite, isnan
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import XlsxFileError
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from fourfold.errors import InputError, quoted
 
+#: Below a header.
 MOST_ROWS = 1_048_575
-MOST_COLUMNS = 16_384
-LONGEST_TEXT = 32_767
-LARGEST_EXACT = 10**15
-DATE_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
+_MOST_COLUMNS = 16_384
+_DIGITS = 15
+#: XlsxWriter's answer to a text that is too long.
+_WAS_CUT = -2
+_DATE_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
 
 
-def write_sheet(frames: Iterable[pl.DataFrame], path: Path) -> None:
-    from tempfile import TemporaryDirectory
+class Book:
+    """A workbook being written. Each sheet's rows have to come in order."""
 
+    def __init__(self, workbook: Workbook) -> None:
+        self.add_sheet = workbook.add_worksheet
+        self._format = cache(lambda **look: workbook.add_format(look) if look else None)
+
+    def write(self, sheet: Any, row: int, column: int, value: Any, **look: Any) -> None:
+        """`look` holds XlsxWriter's format properties. What Excel would change goes in as text."""
+        if value is None or (isinstance(value, float) and isnan(value)):
+            sheet.write_blank(row, column, None, self._format(**look))
+        elif isinstance(value, bool):
+            sheet.write_boolean(row, column, value, self._format(**look))
+        elif _is_excel_number(value):
+            sheet.write_number(row, column, value, self._format(**look))
+        elif _is_excel_date(value):
+            look["num_format"] = _DATE_FORMATS[type(value)]
+            sheet.write_datetime(row, column, value, self._format(**look))
+        elif sheet.write_string(row, column, str(value), self._format(**look)) == _WAS_CUT:
+            raise InputError(
+                f"Cell {xl_rowcol_to_cell(row, column)} would get {quoted(value)}, which is longer "
+                "than the 32,767 characters that Excel holds. "
+                "Shorten it, or write another kind of file."
+            )
+
+
+@contextmanager
+def new_book(path: Path) -> Iterator[Book]:
     try:
+        # Rows wait in files, which a folder of our own clears away even after a failure.
         with TemporaryDirectory() as scratch:
-            book = Workbook(path, {"constant_memory": True, "tmpdir": scratch})
-            _fill(book, frames)
-            book.close()
+            workbook = Workbook(path, {"constant_memory": True, "tmpdir": scratch})
+            yield Book(workbook)
+            workbook.close()
     except XlsxFileError as error:
         raise OSError(str(error)) from None
 
 
-def _fill(book: Any, frames: Iterable[pl.DataFrame]) -> None:
-    sheet = book.add_worksheet()
-    sheet.freeze_panes(1, 0)
-    formats = {kind: book.add_format({"num_format": code}) for kind, code in DATE_FORMATS.items()}
-    written = 0
-    for number, frame in enumerate(frames):
-        _check_fit(frame, written)
-        if number == 0:
-            bold = book.add_format({"bold": True})
-            for place, (name, kind) in enumerate(frame.schema.items()):
-                sheet.set_column(
-                    place, place, min(40, max(len(name) + 2, 10 + 9 * kind.is_temporal()))
-                )
-                sheet.write_string(0, place, name, bold)
-        for row, cells in enumerate(frame.iter_rows(), start=written + 1):
-            for place, cell in enumerate(cells):
-                _write_cell(sheet, row, place, cell, formats)
-        written += frame.height
+def write_sheet(frames: Iterable[pl.DataFrame], path: Path) -> None:
+    with new_book(path) as book:
+        sheet, written = book.add_sheet(), 0
+        sheet.freeze_panes(1, 0)
+        for number, frame in enumerate(frames):
+            _check_fit(written + frame.height, frame.width)
+            if number == 0:
+                for column, (name, kind) in enumerate(frame.schema.items()):
+                    width = min(40, max(len(name) + 2, 19 if kind.is_temporal() else 10))
+                    sheet.set_column(column, column, width)
+                    book.write(sheet, 0, column, name, bold=True)
+            for row, cells in enumerate(frame.iter_rows(), start=written + 1):
+                for column, value in enumerate(cells):
+                    book.write(sheet, row, column, value)
+            written += frame.height
 
 
-def _write_cell(sheet: Any, row: int, place: int, cell: Any, formats: dict[type, Any]) -> None:
-    if cell is None or (isinstance(cell, float) and isnan(cell)):
-        return
-    if isinstance(cell, bool):
-        sheet.write_boolean(row, place, cell)
-    elif type(cell) in formats and _is_excel_date(cell):
-        sheet.write_datetime(row, place, cell, formats[type(cell)])
-    elif isinstance(cell, str | date | time) or not _is_excel_number(cell):
-        sheet.write_string(row, place, str(cell))
-    else:
-        sheet.write_number(row, place, cell)
-
-
-def _is_excel_date(cell: Any) -> bool:
-    return getattr(cell, "tzinfo", None) is None and getattr(cell, "year", 1900) >= 1900
-
-
-def _is_excel_number(cell: Any) -> bool:
-    """Excel keeps 15 digits, which would change a long ID."""
-    return abs(cell) < LARGEST_EXACT if isinstance(cell, int) else isfinite(cell)
-
-
-def _check_fit(frame: pl.DataFrame, rows_before: int) -> None:
-    instead = "Write a .csv or .parquet file instead."
-    if rows_before + frame.height > MOST_ROWS or frame.width > MOST_COLUMNS:
+def _check_fit(rows: int, columns: int) -> None:
+    if rows > MOST_ROWS or columns > _MOST_COLUMNS:
         raise InputError(
             f"The table is too large for an Excel sheet, which holds {MOST_ROWS:,} rows "
-            f"of {MOST_COLUMNS:,} columns. {instead}"
+            f"of {_MOST_COLUMNS:,} columns. Write a .csv or .parquet file instead."
         )
-    for column in frame.select(pl.selectors.string(include_categorical=True)):
-        long = (column.cast(pl.String).str.len_chars() > LONGEST_TEXT).arg_true()
-        if len(long):
-            raise InputError(
-                f"Column {quoted(column.name)} has more text in row {rows_before + long[0] + 1:,} "
-                f"than the {LONGEST_TEXT:,} characters that an Excel cell holds. {instead}"
-            )
+
+
+def _is_excel_number(value: Any) -> bool:
+    """Excel keeps 15 digits, which would change a long ID or an exact sum of money."""
+    if isinstance(value, float):
+        return isfinite(value)
+    if isinstance(value, Decimal) and Decimal(f"{value:.{_DIGITS}g}") != value:
+        return False
+    return isinstance(value, int | Decimal) and abs(value) < 10**_DIGITS
+
+
+def _is_excel_date(value: Any) -> bool:
+    is_local = getattr(value, "tzinfo", None) is None
+    return type(value) in _DATE_FORMATS and is_local and getattr(value, "year", 1900) >= 1900

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, listed
 from fourfold.tables.failures import reason
 
 
@@ -21,6 +21,17 @@ def check_target(path: str | Path, inputs: Sequence[Path] = ()) -> None:
         objection = f"{reason(error)}. Choose another name"
     if objection:
         raise InputError(f"Cannot write {path}: {objection}.")
+
+
+def check_named(
+    path: str | Path, what: str, endings: Sequence[str], inputs: Sequence[Path] = ()
+) -> None:
+    """The same, for a file whose ending has to say its format."""
+    check_target(path, inputs)
+    if Path(path).suffix.lower() not in endings:
+        raise InputError(
+            f"Cannot write {what} to {path}: its name has to end in {listed(endings, joiner='or')}."
+        )
 
 
 def _objection(target: Path, inputs: Sequence[Path]) -> str | None:

@@ -9,10 +9,10 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fourfold.errors import InputError, listed
+from fourfold.errors import InputError
 from fourfold.tables.failures import reason
 from fourfold.tables.spelling import number_pattern
-from fourfold.tables.targets import check_target, whole_file
+from fourfold.tables.targets import check_named, whole_file
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,12 +57,8 @@ def write_table(
 
 def check_table_target(path: str | Path, inputs: Sequence[Path] = ()) -> None:
     """Refuse now what `write_table` would refuse, before any work is done."""
-    check_target(path, inputs)
-    if _suffix(path) not in WRITERS:
-        raise InputError(
-            f"Cannot tell which format to give {path}. "
-            f"End its name with {listed(list(WRITERS), joiner='or')}."
-        )
+    if str(path) != "-":
+        check_named(path, "rows", list(WRITERS), inputs)
 
 
 def _suffix(path: str | Path) -> str:

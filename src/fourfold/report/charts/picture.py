@@ -8,9 +8,8 @@ from textwrap import wrap
 
 from fourfold.report.charts.drawing import Drawing
 from fourfold.report.charts.style import CONFIG, PAPER, Spec
-from fourfold.report.targets import CHART_ENDINGS, check_named
 from fourfold.report.wording import harmless
-from fourfold.tables.targets import whole_file
+from fourfold.tables.targets import check_named, whole_file
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +40,7 @@ class Chart:
         """As PNG, SVG or PDF, by the name's ending; .json gives the specification."""
         import vl_convert
 
-        check_named(path, "a chart", CHART_ENDINGS, self.inputs)
+        check_named(path, "a chart", (".png", ".svg", ".pdf", ".json"), self.inputs)
         match Path(path).suffix.lower():
             case ".png":
                 content = vl_convert.svg_to_png(self.svg(), scale=2)

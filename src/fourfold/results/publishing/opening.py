@@ -20,12 +20,8 @@ from fourfold.stats.metrics import METRICS
 _BESIDE = 4
 
 
-def in_order(result: Result) -> list[Evaluation]:
-    return result.in_order if isinstance(result, Comparison) else list(result.evaluations)
-
-
 def opening(result: Result) -> Plain:
-    leader = in_order(result)[0]
+    leader = result.in_order[0]
     sentences = headline(leader)
     heading = f"How good is {quoted(leader.name)}?"
     if leader.data.table is None:

@@ -4,12 +4,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from fourfold.report.page.writing import write_page
-from fourfold.report.targets import PAGE_ENDINGS, check_named
+from fourfold.report.targets import check_page
 from fourfold.results.comparison import Comparison
 from fourfold.results.publishing import commands, drawings, standings
 from fourfold.results.publishing.classes import largest_classes
 from fourfold.results.publishing.models import left_out, shown_models
-from fourfold.results.publishing.opening import in_order, opening
+from fourfold.results.publishing.opening import opening
 from fourfold.results.publishing.plain import Plain
 from fourfold.results.publishing.sources import input_files
 from fourfold.results.result import Result
@@ -21,8 +21,8 @@ from fourfold.stats.metrics import METRICS
 
 def save_page(result: Result, path: str | Path, *, with_rows: bool) -> Path:
     inputs = input_files(result.data)
-    check_named(path, "the report", PAGE_ENDINGS, inputs)
-    models = in_order(result)
+    check_page(path, inputs)
+    models = result.in_order
     shown = shown_models(models)
     codes = largest_classes(result.data)
     classes = [result.classes[code] for code in codes]

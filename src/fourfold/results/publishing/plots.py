@@ -16,7 +16,6 @@ from fourfold.report.wording import amount, exact, percent
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.publishing import drawings, scored
 from fourfold.results.publishing.classes import largest_classes, matrix_among, scored_classes
-from fourfold.results.publishing.opening import in_order
 from fourfold.results.publishing.plain import Plain
 from fourfold.results.publishing.sources import input_files
 from fourfold.results.result import Result
@@ -73,7 +72,7 @@ def _subject(ev: Evaluation) -> str:
 
 
 def _matrix(result: Result) -> tuple[Drawing, str]:
-    ev, codes = in_order(result)[0], largest_classes(result.data)
+    ev, codes = result.in_order[0], largest_classes(result.data)
     layout, among = ev.matrix.layout, matrix_among(ev, codes)
     cells = []
     for cell, count in zip(among["cells"], among["counts"], strict=True):
@@ -97,8 +96,8 @@ def _matrix(result: Result) -> tuple[Drawing, str]:
 
 
 def _of_scores(result: Result, kind: str, label: Any) -> tuple[Drawing, str]:
-    models = [ev for ev in in_order(result) if ev.card.tallies.prediction.scores is not None]
-    ev = (models or in_order(result))[0]
+    models = [ev for ev in result.in_order if ev.card.tallies.prediction.scores is not None]
+    ev = (models or result.in_order)[0]
     code = ev.data.truth.positive if label is None else ev.data.classes.find(label, "label=")
     if kind == "calibration":
         ev.curve(kind, label=label)  # says why, where there is none

@@ -1,11 +1,8 @@
 """With --with-rows: the rows that the page shows when a cell or a segment is clicked."""
 
 from collections.abc import Sequence
-from copy import copy
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from fourfold.report.page.writing import compact_json
@@ -50,7 +47,7 @@ def _candidates(ev: Evaluation, classes: Sequence[str]) -> pl.DataFrame:
 
     Under any cutoff those are a class's highest and lowest scores, so both ends are kept.
     """
-    rows = answer_table(ev)
+    rows = row_tables.answer_table(ev)
     rows = rows.with_columns(pl.lit(None).alias(c) for c in ("predicted", "score") if c not in rows)
     place = pl.int_range(pl.len())
     depths = [place.over("actual", "predicted")] if ev.card.has_matrix else []
@@ -72,13 +69,6 @@ def _candidates(ev: Evaluation, classes: Sequence[str]) -> pl.DataFrame:
         )
         .with_columns(codes.replace_strict(list(classes), list(range(len(classes))), default=None))
     )
-
-
-def answer_table(ev: Evaluation) -> pl.DataFrame:
-    """`row_table()` without the table's own columns, which can be wide and slow to read."""
-    bare = copy(ev)
-    bare.data = replace(ev.data, table=None)
-    return row_tables.of_model(bare, np.arange(len(ev.data.truth)))
 
 
 def _picks(frame: pl.DataFrame) -> list[list[Any]]:

@@ -6,18 +6,20 @@ from typing import Any
 
 import polars as pl
 
-from fourfold.report.targets import WORKBOOK_ENDINGS, check_named
+from fourfold.report.targets import check_workbook
 from fourfold.report.wording import exact
-from fourfold.report.workbook import AS_IS, MOST_ROWS, SHARE, Region, Sheet, write_workbook
+from fourfold.report.workbook import AS_IS, SHARE, Region, Sheet, write_workbook
 from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.main_figures import plain_ask
 from fourfold.results.publishing.classes import largest_classes, scored_classes
-from fourfold.results.publishing.opening import in_order, opening
-from fourfold.results.publishing.rows import answer_table
+from fourfold.results.publishing.opening import opening
 from fourfold.results.publishing.sources import input_files
 from fourfold.results.result import Result
+from fourfold.results.row_tables import answer_table
+from fourfold.results.stacking import stacked
 from fourfold.stats.metrics import METRICS
+from fourfold.tables.sheets import MOST_ROWS
 
 _MOST_IN_GRID = 200
 _MOST_CLASS_COLUMNS = 1000
@@ -30,28 +32,24 @@ _FORMATS = dict.fromkeys(_SHARES, SHARE) | dict.fromkeys(
 
 def save_workbook(result: Result, path: str | Path) -> Path:
     inputs = input_files(result.data)
-    check_named(path, "the workbook", WORKBOOK_ENDINGS, inputs)
-    models = in_order(result)
+    check_workbook(path, inputs)
+    models = result.in_order
     with_matrix = [ev for ev in models if ev.card.has_matrix]
+    with_parts = [ev for ev in models if ev.parts]
+    leaderboard = pairs = pl.DataFrame()
+    if isinstance(result, Comparison):
+        leaderboard, pairs = result.leaderboard(), result.pairs()
+    importance = pl.DataFrame(result.importance, ["column", "loss", "se"], orient="row")
     sheets = [
         Sheet("Summary", [_summary(result)], (24, 110)),
-        Sheet(
-            "Leaderboard", _regions(result.leaderboard()) if isinstance(result, Comparison) else []
-        ),
+        Sheet("Leaderboard", _regions(leaderboard)),
         Sheet("Metrics", _by_model(models, _metrics), (20, 30, 12, 12, 12, 12, 12, 48, 40)),
         Sheet("Matrices", [_matrix(ev) for ev in with_matrix]),
         Sheet("Classes", _by_model(with_matrix, Evaluation.per_class), (20, 24)),
-        Sheet("Gains", _by_model(models, _gains), (20, 20)),
-        Sheet(
-            "Pairs", _regions(result.pairs()) if isinstance(result, Comparison) else [], (20, 20)
-        ),
-        Sheet(
-            "Segments", _by_model([ev for ev in models if ev.parts], Evaluation.segments), (20, 40)
-        ),
-        Sheet(
-            "Columns",
-            _regions(pl.DataFrame(result.importance, ["column", "loss", "se"], orient="row")),
-        ),
+        Sheet("Gains", _by_model(models, _gains, _only_largest(result, _MOST_GAINS)), (20, 20)),
+        Sheet("Pairs", _regions(pairs), (20, 20)),
+        Sheet("Segments", _by_model(with_parts, Evaluation.segments), (20, 40)),
+        Sheet("Columns", _regions(importance)),
         Sheet("Alteryx", [_alteryx(result)]),
         Sheet("Predictions", _predictions(result), (10,)),
     ]
@@ -59,19 +57,22 @@ def save_workbook(result: Result, path: str | Path) -> Path:
 
 
 def _regions(frame: pl.DataFrame, title: str = "") -> list[Region]:
-    if len(frame) > MOST_ROWS:
-        title = f"The first {MOST_ROWS:,} of {len(frame):,} rows: a sheet holds no more."
-    rows = frame.head(MOST_ROWS).iter_rows()
+    room = MOST_ROWS - 1  # for a title
+    if len(frame) > room:
+        title = f"The first {room:,} of {len(frame):,} rows: a sheet holds no more."
+    rows = frame.head(room).iter_rows()
     return [Region(frame.columns, rows, title, _FORMATS)] if len(frame) else []
 
 
 def _by_model(
-    models: list[Evaluation], table: Callable[[Evaluation], pl.DataFrame]
+    models: list[Evaluation], table: Callable[[Evaluation], pl.DataFrame], title: str = ""
 ) -> list[Region]:
-    frames = [
-        f.select(pl.lit(ev.name).alias("model"), pl.all()) for ev in models if len(f := table(ev))
-    ]
-    return _regions(pl.concat(frames, how="diagonal_relaxed")) if frames else []
+    return _regions(stacked("model", {ev.name: table(ev) for ev in models}), title)
+
+
+def _only_largest(result: Result, most: int) -> str:
+    classes = len(result.classes)
+    return f"The {most:,} largest of {classes:,} classes." if classes > most else ""
 
 
 def _summary(result: Result) -> Region:
@@ -113,8 +114,7 @@ def _matrix(ev: Evaluation) -> Region:
 
 def _gains(ev: Evaluation) -> pl.DataFrame:
     labels = [ev.classes[code] for code in scored_classes(ev, _MOST_GAINS)]
-    frames = [ev.gains(label=name).select(pl.lit(name).alias("class"), pl.all()) for name in labels]
-    return pl.concat(frames) if frames else pl.DataFrame()
+    return stacked("class", {name: ev.gains(label=name) for name in labels})
 
 
 def _alteryx(result: Result) -> Region:
@@ -133,7 +133,8 @@ def _alteryx(result: Result) -> Region:
         return [ev.name, accuracy, *recalls, f1, auc]
 
     header = ["Model", "Accuracy", *(f"Accuracy_{names[code]}" for code in codes), "F1", "AUC"]
-    return Region(header, [row(ev) for ev in result.evaluations])
+    rows = [row(ev) for ev in result.evaluations]
+    return Region(header, rows, _only_largest(result, _MOST_CLASS_COLUMNS))
 
 
 def _predictions(result: Result) -> list[Region]:
