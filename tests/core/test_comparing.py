@@ -226,8 +226,19 @@ def test_no_worse_than(goal):
 def test_requirements_test_the_best_or_the_newcomers_or_the_named():
     need = "roc_auc>=0.8"
     assert [g.model for g in gate(2000, 3, require=need).gates] == ["new", "new"]
-    assert ff.compare(truth=Y, score=SCORES, require=need).passed
-    assert not ff.compare(truth=Y, score=SCORES, require=f"dull:{need}").passed
+    cmp = ff.compare(truth=Y, score=SCORES, require=need)
+    assert cmp.passed
+    assert f"PASS '{cmp.best}', {need}" in cmp.summary()
+    assert "Only the best model was tested" in cmp.gates[0].message
+    (named,) = ff.compare(truth=Y, score=SCORES, require=f"dull:{need}").gates
+    assert (named.model, named.passed, "Only" in named.message) == ("dull", False, False)
+
+
+def test_a_finding_is_shared_only_where_it_is_about_the_same_class():
+    labels = {"m": list("abb") * 20, "n": list("acc") * 20, "o": list("aba") * 20}
+    text = ff.compare(truth=list("abc") * 20, predicted=labels).summary()
+    assert "'m': It never predicts 'c'. Likewise 'o'." in text
+    assert "'n': It never predicts 'b'." in text
 
 
 @pytest.mark.parametrize(

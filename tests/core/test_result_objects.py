@@ -151,3 +151,10 @@ def test_silence_on_many_rows_passes_no_gate():
     assert not ff.evaluate(truth=Y, score=quiet, require="accuracy>=0.95").passed
     assert not ff.compare(truth=Y, score={"new": quiet, "old": P}, require="accuracy>=0.95").passed
     assert ff.evaluate(truth=np.where(P > 0.6, np.nan, Y), score=P, require="accuracy>=0.5").passed
+
+
+def test_the_summary_does_not_repeat_its_headline_in_a_warning():
+    ev = ff.from_counts([[10, 5], [4, 1]], classes=["yes", "no"])
+    fact = "55.0% of all rows, worse than always answering 'yes' (75.0%)"
+    assert ev.to_markdown().count(fact) == 1
+    assert fact in next(f.message for f in ev.findings if f.code == "no-better-than-baseline")

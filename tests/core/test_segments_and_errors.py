@@ -28,7 +28,11 @@ def spoiled(frame, where):
 
 
 def wheres(frame, **options):
-    return ff.evaluate(frame, truth="y", **{"score": "p"} | options).segments()["where"].to_list()
+    return (
+        ff.evaluate(frame, truth="y", **{"score": "p", "segments": True} | options)
+        .segments()["where"]
+        .to_list()
+    )
 
 
 def test_a_group_equals_the_evaluation_of_its_rows_at_the_common_cutoff():
@@ -173,3 +177,22 @@ def test_names_that_look_like_patterns_and_pandas_own_types(tmp_path):
         ev = ff.evaluate(source, truth="^y$", score="^p$", by=["^k.*$", "*", "band"], segments=True)
         assert ev.segments()["where"].gather([0, -1]).to_list() == ["^k.*$ = u", "band = (40, 99]"]
         assert ev.errors().height == ((frame["^p$"] > 0.5) != frame["^y$"]).sum()
+
+
+def test_a_goal_for_the_other_class_has_a_column_of_its_own():
+    rows = {"y": [1, 1, 0, 0, 0, 0], "p": [1, 0, 0, 0, 0, 1], "g": ["a"] * 6}
+    found = ff.evaluate(rows, truth="y", predicted="p", by="g", goal="recall[0]").segments()
+    assert found.select("recall", "recall[0]").row(0) == (1 / 2, 3 / 4)
+
+
+def test_no_segments_come_with_a_hint_unless_a_search_was_asked_for(recwarn):
+    rows = {"y": [1, 0] * 9, "p": [0.8, 0.1] * 9, "q": [0.7, 0.2] * 9}
+    assert ff.compare(rows, truth="y", score=["p", "q"], segments=True).segments().is_empty()
+    assert not recwarn
+    for result in (
+        ff.evaluate(rows, truth="y", score="p"),
+        ff.compare(rows, truth="y", score=["p", "q"]),
+    ):
+        with pytest.warns(UserWarning, match="found no weak segment.*pass by=") as hints:
+            assert result.segments().is_empty()
+        assert [hint.filename for hint in hints] == [__file__]

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+#: The columns that a summary is laid out for.
+WIDTH = 80
+
 Tone = Literal["plain", "strong", "quiet", "good", "bad"]
 
 

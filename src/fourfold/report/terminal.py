@@ -7,10 +7,9 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from fourfold.report.blocks import Block, Grid, Notices, SideBySide, Tone, Words
+from fourfold.report.blocks import WIDTH, Block, Grid, Notices, SideBySide, Tone, Words
 from fourfold.report.wording import harmless
 
-WIDTH = 80
 _WIDEST = 110
 _STYLES: dict[Tone, str] = {
     "plain": "",

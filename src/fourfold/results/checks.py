@@ -11,22 +11,25 @@ import numpy as np
 
 from fourfold.errors import counted, listed, quoted
 from fourfold.finding import Finding
-from fourfold.report.wording import amount, exact, number, percent
+from fourfold.report.wording import exact, number, percent
+from fourfold.results.baseline import no_better
 from fourfold.results.cutoff_checks import of_cutoff
-from fourfold.results.main_figures import main_asks, ranking_ask
+from fourfold.results.main_figures import main_asks, plain_ask, ranking_estimate
+from fourfold.results.text.names import in_sentence
 from fourfold.scan.dataset import Dataset
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
 from fourfold.tally.arrays import Array
-from fourfold.tally.rows import NATURAL_CUTOFF
 
 if TYPE_CHECKING:
+    from fourfold.results.comparison import Comparison
     from fourfold.results.evaluation import Evaluation
 
 FEW_IN_CLASS = 10
 FEW_IN_ALL = 30
 #: Calibration errors that the interval has to clear for a note, and for a warning.
 OFF, FAR_OFF = 0.05, 0.10
+_COMMON_GOALS = ("roc_auc", "average_precision", "accuracy", "balanced_accuracy", "f1", "recall")
 
 
 def of_data(data: Dataset) -> list[Finding]:
@@ -34,8 +37,28 @@ def of_data(data: Dataset) -> list[Finding]:
 
 
 def of_model(ev: Evaluation) -> list[Finding]:
-    every = (_unused_classes, _reversed, _no_better, of_cutoff, _undefined, _calibration, _certain)
+    every = (_unused_classes, _reversed, no_better, of_cutoff, _undefined, _calibration, _certain)
     return [replace(finding, model=ev.name) for check in every for finding in check(ev)]
+
+
+def of_goal(cmp: Comparison) -> list[Finding]:
+    """Say so where another common goal would crown another model."""
+    card, figures = cmp.evaluations[0].card, cmp.evaluations[0].figures
+    crowned: dict[str, list[str]] = {}
+    for ask in (plain_ask(name, card) for name in _COMMON_GOALS):
+        order = cmp.ranked(ask)
+        is_twin = ask.average and ask.metric.name == "recall"  # of balanced accuracy
+        if cmp.best in order and len(order) == len(cmp.ranking) and not is_twin:
+            first, own = (cmp[name].expected.card.value(ask) for name in (order[0], cmp.best))
+            if abs(first - own) > 1e-12:
+                crowned.setdefault(order[0], []).append(in_sentence(ask, figures))
+    if not crowned:
+        return []
+    parts = [f"{quoted(model)} on {listed(goals)}" for model, goals in crowned.items()]
+    message = (
+        f"Another goal would put another model first: {'; '.join(parts)}. Set yours with --goal."
+    )
+    return [Finding("goal-changes-winner", "note", message)]
 
 
 def _names(data: Dataset, codes: Iterable[int] | Array, joiner: str = "and") -> str:
@@ -84,11 +107,8 @@ def _unused_classes(ev: Evaluation) -> Iterator[Finding]:
 
 
 def _reversed(ev: Evaluation) -> Iterator[Finding]:
-    ask = ranking_ask(ev.card)
-    if ask is None:
-        return
-    auc = ev.figures.estimate(ask)
-    if auc.value < 0.5 and (auc.high < 0.5 or auc.value < 0.3):
+    auc = ranking_estimate(ev.figures)
+    if auc and auc.value < 0.5 and (auc.high < 0.5 or auc.value < 0.3):
         yield Finding(
             "scores-look-reversed",
             "warning",
@@ -96,45 +116,6 @@ def _reversed(ev: Evaluation) -> Iterator[Finding]:
             "gives 0.5. Are they another class's scores, or does low mean likely? "
             "Nothing was flipped.",
         )
-
-
-def _no_better(ev: Evaluation) -> Iterator[Finding]:
-    card, truth = ev.expected.card, ev.data.truth
-    if np.count_nonzero(truth.support) < 2:
-        return
-    ranking = ranking_ask(card)
-    auc = None if ranking is None else ev.figures.estimate(ranking)
-    message = None
-    if not card.has_matrix:
-        if auc and auc.low <= 0.5 <= auc.high:
-            message = f"Its ranking cannot be told from guessing: ROC AUC is {number(auc.value)}."
-    elif truth.prices is not None:
-        cost = Ask(METRICS["cost"])
-        own, idle = card.value(cost), card.idle_value(cost)
-        if own >= idle - 1e-9 * abs(idle):
-            constant = _names(ev.data, [card.idle_class])
-            message = f"It costs {amount(own)}; always answering {constant} costs {amount(idle)}."
-    else:
-        accuracy = Ask(METRICS["accuracy"])
-        own, idle = card.value(accuracy), card.idle_value(accuracy)
-        # A cutoff that the user set or asked for may give up accuracy on purpose.
-        natural = NATURAL_CUTOFF.get(card.tallies.prediction.scale)
-        is_set = ev.cutoff is not None and (ev.plan.wishes.needs_cutoff or ev.cutoff != natural)
-        is_deliberate = is_set and ev.plan.goal != accuracy
-        if own <= idle + 1e-12 and not is_deliberate:
-            relation = "no better than" if percent(own) == percent(idle) else "worse than"
-            message = (
-                f"Its accuracy, {percent(own)}, is {relation} always answering "
-                f"{_names(ev.data, [card.commonest])} ({percent(idle)})."
-            )
-            if auc and auc.low > 0.5 and card.tallies.prediction.has_one_score:
-                message += (
-                    " The scores do rank well: pick a cutoff with --cost, --top or --cutoff best."
-                )
-        elif not card.interval(Ask(METRICS["kappa"])).low > 0 and not (auc and auc.low > 0.5):
-            message = "Its answers cannot be told from guessing on these rows."
-    if message:
-        yield Finding("no-better-than-baseline", "warning", message)
 
 
 def _undefined(ev: Evaluation) -> Iterator[Finding]:

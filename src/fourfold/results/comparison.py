@@ -10,16 +10,17 @@ from fourfold.caching import cached_property
 from fourfold.errors import InputError, quoted
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
-from fourfold.results import checks, row_tables
+from fourfold.results import checks, row_tables, segments
 from fourfold.results.cutoff_checks import broken_limit
 from fourfold.results.estimate import finite
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.figures import name_of
-from fourfold.results.gates import Gate, answered, hollow, no_worse, required
+from fourfold.results.gates import Gate, hollow, of_comparison
 from fourfold.results.main_figures import main_asks
 from fourfold.results.plan import Plan, unknown_model
 from fourfold.results.result import Result, warnings_first
-from fourfold.results.text import verdict
+from fourfold.results.stacking import stacked
+from fourfold.results.text.verdict import verdict
 from fourfold.scan.dataset import Dataset
 from fourfold.stats.asks import Ask
 from fourfold.stats.paired.gaps import Gap
@@ -89,12 +90,12 @@ class Comparison(Result):
     def tied(self) -> list[str]:
         """The other models that cannot be told from the best."""
         alpha = self.plan.wishes.settings.alpha
-        gaps = {name: self.gap(name, self.ranking[0]) for name in self.ranking[1:]}
+        gaps = {name: self.gap_to_best(name) for name in self.ranking[1:]}
         return [name for name, gap in gaps.items() if gap and gap.p_adjusted >= alpha]
 
     @cached_property
     def verdict(self) -> str:
-        return verdict.verdict(self)
+        return verdict(self)
 
     @cached_property
     def _gaps(self) -> dict[tuple[str, str], Gap]:
@@ -108,6 +109,9 @@ class Comparison(Result):
         if (b, a) in self._gaps:
             return self._gaps[b, a].reversed()
         return self._gaps.get((a, b))
+
+    def gap_to_best(self, name: str) -> Gap | None:
+        return None if self.best is None else self.gap(name, self.best)
 
     def _pair_rows(self) -> list[dict[str, Any]]:
         numbers = ("difference", "low", "high", "se", "z", "p", "p_adjusted")
@@ -130,7 +134,7 @@ class Comparison(Result):
 
         rows = []
         for ev in self.in_order:
-            goal, gap = ev.expected.estimate(self.plan.goal), self.gap(ev.name, self.best or "")
+            goal, gap = ev.expected.estimate(self.plan.goal), self.gap_to_best(ev.name)
             rows.append(
                 {"model": ev.name, "standing": self.standing(ev.name), "cutoff": ev.cutoff}
                 | {self.goal: goal.value, "low": goal.low, "high": goal.high}
@@ -155,12 +159,8 @@ class Comparison(Result):
 
     def segments(self) -> pl.DataFrame:
         """Each model's `segments()`, with a first column that names the model."""
-        import polars as pl
-
-        frames = (
-            ev.segments().select(pl.lit(ev.name).alias("model"), pl.all()) for ev in self.in_order
-        )
-        return pl.concat(frames, how="diagonal")
+        found = stacked("model", {ev.name: segments.frame(ev) for ev in self.in_order})
+        return segments.with_hint(found, self.plan.wishes)
 
     @property
     def in_order(self) -> list[Evaluation]:
@@ -176,39 +176,18 @@ class Comparison(Result):
     @cached_property
     def findings(self) -> list[Finding]:
         own = [finding for ev in self.in_order for finding in ev.own_findings]
-        return warnings_first([*checks.of_data(self.data), *verdict.other_goals(self), *own])
+        return warnings_first([*checks.of_data(self.data), *checks.of_goal(self), *own])
 
     @cached_property
     def gates(self) -> list[Gate]:
-        """With a model to be no worse than, they test every other one; else the best."""
-        wishes, gates = self.plan.wishes, []
-        other = wishes.no_worse_than
-        tested = [name for name in self if name != other] if other else [self.in_order[0].name]
-        for requirement in self.plan.requirements:
-            for ev in map(self.__getitem__, [requirement.model] if requirement.model else tested):
-                gates.append(required(requirement.condition, ev.expected, bool(ev.cross_fitted)))
-        if other is not None:
-            sign, goal = self.plan.goal.sign, self.goal
-            is_hollow = hollow(self.plan.goal, self[other].figures)
-            gates += [
-                no_worse(
-                    n,
-                    other,
-                    None if is_hollow else self.gap(n, other),
-                    goal,
-                    sign,
-                    self.plan.margin,
-                )
-                for n in tested
-            ]
-        return gates + answered(self.data, tested[0]) if gates else []
+        return of_comparison(self)
 
     def blocks(
         self, *, all: bool = False, explain: bool = False, gains: bool = False
     ) -> list[Block]:
-        from fourfold.results.text.comparison_page import comparison_page
+        from fourfold.results.text.comparison_summary import comparison_summary
 
-        return comparison_page(self, everything=all, explain=explain, gains=gains)
+        return comparison_summary(self, everything=all, explain=explain, gains=gains)
 
     def _comparison_dict(self) -> dict[str, Any]:
         return {

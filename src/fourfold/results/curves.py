@@ -16,13 +16,18 @@ _OTHER_NAMES = {
     "gains": "gain",
     "cumulative_gain": "gain",
     "reliability": "calibration",
+    "confusion_matrix": "matrix",
 }
 
 
-def curve(figures: Figures, kind: str, label: object, points: int | None) -> Columns:
-    card = figures.card
+def usual_name(kind: str) -> str:
+    """Of a curve or a chart."""
     kind = str(kind).strip().lower().replace("-", "_").replace(" ", "_")
-    kind = _OTHER_NAMES.get(kind, kind)
+    return _OTHER_NAMES.get(kind, kind)
+
+
+def curve(figures: Figures, kind: str, label: object, points: int | None) -> Columns:
+    card, kind = figures.card, usual_name(kind)
     if points is not None and not (isinstance(points, Integral) and points >= 2):
         raise InputError(f"points is {points}; give a whole number of 2 or more.")
 

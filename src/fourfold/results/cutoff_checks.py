@@ -42,9 +42,8 @@ def of_cutoff(ev: Evaluation) -> Iterator[Finding]:
         yield Finding(
             "saved-cutoff-not-used",
             "warning",
-            f"The model scores new rows at its own cutoff, {exact(saved)}, "
-            "which is not the one "
-            f"judged here. To judge that one, pass --cutoff {exact(saved)}.",
+            f"The model scores new rows at its own cutoff, {exact(saved)}, which is not the "
+            f"one judged here. To judge that one, pass --cutoff {exact(saved)}.",
         )
     if ev.choice:
         yield from _of_choice(ev, ev.choice)
@@ -74,8 +73,10 @@ def of_cutoff(ev: Evaluation) -> Iterator[Finding]:
 def broken_limit(ev: Evaluation) -> str | None:
     """Why a model does not keep to `--subject-to` or `--top`, if it does not."""
     rule, card = ev.plan.rule, ev.card
-    if ev.choice or rule is None:
-        return unmet(ev.choice) if ev.choice else None
+    if ev.choice:
+        return unmet(ev.choice)
+    if rule is None:
+        return None
     for limit in rule.constraints:
         if limit.shortfall(value := card.value(limit.ask)):
             return f"Its labels do not meet {limit.text}: {limit.ask.name} is {number(value)}."

@@ -18,7 +18,8 @@ from fourfold.results.gates import Gate, answered, required
 from fourfold.results.matrix import Matrix
 from fourfold.results.plan import Plan
 from fourfold.results.result import Result, warnings_first
-from fourfold.results.segments import Segment, Spread
+from fourfold.results.segments import Segment
+from fourfold.results.spread import Spread
 from fourfold.scan.dataset import Dataset
 from fourfold.stats.cutoffs.choice import Choice
 from fourfold.stats.scorecard import Scorecard
@@ -158,7 +159,7 @@ class Evaluation(Result):
 
     def segments(self) -> pl.DataFrame:
         """One row for each of `parts`; if none were asked for, for each weak segment."""
-        return segments.frame(self, self.parts if self.groups else self.weak_segments)
+        return segments.with_hint(segments.frame(self), self.plan.wishes)
 
     def errors(
         self, cell: str | None = None, *, actual: Any = None, predicted: Any = None
@@ -199,9 +200,9 @@ class Evaluation(Result):
     def blocks(
         self, *, all: bool = False, explain: bool = False, gains: bool = False
     ) -> list[Block]:
-        from fourfold.results.text.evaluation_page import evaluation_page
+        from fourfold.results.text.evaluation_summary import evaluation_summary
 
-        return evaluation_page(self, everything=all, explain=explain, gains=gains)
+        return evaluation_summary(self, everything=all, explain=explain, gains=gains)
 
     def model_dict(self) -> dict[str, Any]:
         """This model's entry under "models" in `to_dict()`."""

@@ -1,8 +1,10 @@
 """Gates for CI. None can pass by accident: what is undefined or unproven fails."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,7 +16,9 @@ from fourfold.scan.dataset import Dataset
 from fourfold.stats.asks import Ask
 from fourfold.stats.conditions import Condition
 from fourfold.stats.metrics import METRICS
-from fourfold.stats.paired.gaps import Gap
+
+if TYPE_CHECKING:
+    from fourfold.results.comparison import Comparison
 
 MOST_UNANSWERED = 0.10
 
@@ -30,6 +34,23 @@ class Gate:
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"value": finite(self.value)}
+
+
+def of_comparison(cmp: Comparison) -> list[Gate]:
+    """With a model to be no worse than, they test every other one; else the best."""
+    rival, gates = cmp.plan.wishes.no_worse_than, []
+    tested = [cmp.in_order[0].name] if rival is None else [name for name in cmp if name != rival]
+    for requirement in cmp.plan.requirements:
+        for name in tested if requirement.model is None else [requirement.model]:
+            ev = cmp[name]
+            gate = required(requirement.condition, ev.expected, ev.cross_fitted is not None)
+            if requirement.model is None and rival is None and len(cmp) > 1:
+                hint = f'Only the best model was tested; for another, write "NAME:{gate.rule}".'
+                gate = replace(gate, message=f"{gate.message} {hint}")
+            gates.append(gate)
+    if rival is not None:
+        gates += [_no_worse(cmp, name, rival) for name in tested]
+    return gates + answered(cmp.data, tested[0]) if gates else []
 
 
 def hollow(ask: Ask, figures: Figures) -> str | None:
@@ -62,10 +83,10 @@ def required(condition: Condition, figures: Figures, is_cross_fitted: bool) -> G
     return Gate(condition.text, figures.model, passed, value, f"{condition.text}: {found}.")
 
 
-def no_worse(model: str, other: str, gap: Gap | None, goal: str, sign: int, margin: float) -> Gate:
-    """`gap` is the model's value minus the other's; None where either is undefined."""
-    rule = f"no worse than {other}"
-    if gap is None:
+def _no_worse(cmp: Comparison, model: str, other: str) -> Gate:
+    rule, gap = f"no worse than {other}", cmp.gap(model, other)
+    goal, sign, margin = cmp.goal, cmp.plan.goal.sign, cmp.plan.margin
+    if gap is None or hollow(cmp.plan.goal, cmp[other].figures):
         return Gate(rule, model, False, math.nan, f"{rule}: one of them has no {goal} that counts.")
     least_loss, most_loss = sorted((-sign * gap.low, -sign * gap.high))
     allowed = f"the margin is {margin:g}"
@@ -86,8 +107,7 @@ def answered(data: Dataset, model: str) -> list[Gate]:
     if share <= MOST_UNANSWERED:
         return []
     message = (
-        f"rows answered: {percent(share)} of the labelled rows have no prediction and "
-        "were left out. "
-        f"Gates allow {MOST_UNANSWERED:.0%}; if the gaps are meant, remove those rows first."
+        f"rows answered: {percent(share)} of the labelled rows have no prediction and were left "
+        f"out. Gates allow {MOST_UNANSWERED:.0%}; if the gaps are meant, remove those rows first."
     )
     return [Gate("rows answered", model, False, 1 - share, message)]

@@ -1,5 +1,9 @@
 """Which few figures a summary leads with."""
 
+from collections.abc import Iterable
+
+from fourfold.results.estimate import Estimate
+from fourfold.results.figures import Figures
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
 from fourfold.stats.scorecard import Scorecard
@@ -25,12 +29,19 @@ def plain_ask(name: str, card: Scorecard) -> Ask:
     return Ask(ask.metric, "macro") if ask.lacks_class else ask
 
 
+def plain_asks(names: Iterable[str], card: Scorecard) -> list[Ask]:
+    """Those that the model has."""
+    return [plain_ask(name, card) for name in names if not card.lacks(METRICS[name])]
+
+
 def main_asks(card: Scorecard) -> list[Ask]:
     names = [*(_FOR_ALL_CLASSES if card.tallies.truth.positive is None else _FOR_ONE_CLASS)]
     names += ["fbeta"] if card.settings.beta != 1 else []
     names += [*_FOR_BOTH, *([] if card.has_matrix else ["ks"])]
-    return [plain_ask(name, card) for name in names if not card.lacks(METRICS[name])]
+    return plain_asks(names, card)
 
 
-def ranking_ask(card: Scorecard) -> Ask | None:
-    return None if card.lacks(METRICS["roc_auc"]) else plain_ask("roc_auc", card)
+def ranking_estimate(figures: Figures) -> Estimate | None:
+    """ROC AUC; None without scores."""
+    asks = plain_asks(["roc_auc"], figures.card)
+    return figures.estimate(asks[0]) if asks else None

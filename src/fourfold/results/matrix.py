@@ -102,10 +102,14 @@ class Matrix:
 
         return pl.DataFrame(self._listed(np.arange(len(self.confusion.mass))))
 
-    def most_confused(self, count: int) -> list[dict[str, Any]]:
-        """The largest cells off the diagonal."""
-        wrong = np.flatnonzero(self.confusion.actual != self.confusion.predicted)
-        return self._listed(wrong[np.argsort(-self.confusion.mass[wrong], kind="stable")[:count]])
+    def most_confused(self, count: int = 10) -> list[dict[str, Any]]:
+        """The largest cells off the diagonal, each with its share of the actual class."""
+        cells = self.confusion
+        wrong = np.flatnonzero(cells.actual != cells.predicted)
+        chosen = wrong[np.argsort(-cells.mass[wrong], kind="stable")[:count]]
+        shares = cells.mass[chosen] / cells.counts.positives[cells.actual[chosen]]
+        pairs = zip(self._listed(chosen), shares.tolist(), strict=True)
+        return [cell | {"share": share} for cell, share in pairs]
 
     def _listed(self, chosen: Array) -> list[dict[str, Any]]:
         cells, names = self.confusion, self.labels.names

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fourfold.caching import cached_property
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
 from fourfold.results.gates import Gate
@@ -46,6 +47,17 @@ class Result(ABC):
     @property
     def positive(self) -> str | None:
         return self.data.positive
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether there are two classes, and one of them is the positive one."""
+        return self.data.truth.classes == 2 and self.data.truth.positive is not None
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        """Whether the figures are sums of weights, and not numbers of rows."""
+        weights = self.data.truth.weights
+        return not (weights is None or weights.are_counts or (weights.mass == 1).all())
 
     @property
     @abstractmethod

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,12 +13,14 @@ import numpy as np
 
 from fourfold.caching import cached_property
 from fourfold.results.estimate import finite
+from fourfold.results.figures import name_of
 from fourfold.results.main_figures import main_asks
+from fourfold.results.plan import Wishes
 from fourfold.scan.dataset import Dataset
 from fourfold.scan.groups import Grouping, searchable
 from fourfold.stats.asks import Ask
 from fourfold.stats.weakness.search import Axis, weak_segments
-from fourfold.stats.weakness.skill import bar, weak_groups
+from fourfold.stats.weakness.skill import weak_groups
 from fourfold.tally.slots import Slots
 
 if TYPE_CHECKING:
@@ -115,72 +118,32 @@ def listed_asks(ev: Evaluation, segments: Sequence[Segment]) -> list[Ask]:
     return list(dict.fromkeys([*every, *goal]))
 
 
-def frame(ev: Evaluation, segments: Sequence[Segment]) -> pl.DataFrame:
+def frame(ev: Evaluation) -> pl.DataFrame:
+    """The parts that were asked for; without any, the weak segments."""
     import polars as pl
 
-    asks = list(dict.fromkeys([*main_asks(ev.card), ev.plan.goal]))
+    # A goal may be a main metric of another class, so the class is part of its name.
+    asks = {
+        name_of(ask, ev.data.classes, ev.data.truth.positive): ask
+        for ask in (*main_asks(ev.card), ev.plan.goal)
+    }
     schema = {"where": pl.String, "column": pl.String, "rows": pl.Int64, "weak": pl.Boolean}
-    ends = [f"{ask.name}_{end}" for ask in asks for end in ("low", "high")]
-    numbers = dict.fromkeys(["share_of_errors", *(ask.name for ask in asks), *ends], pl.Float64)
+    ends = [f"{name}_{end}" for name in asks for end in ("low", "high")]
+    numbers = dict.fromkeys(["share_of_errors", *asks, *ends], pl.Float64)
     rows = []
-    for s in segments:
-        found = {ask.name: s.evaluation.figures.estimate(ask) for ask in asks}.values()
+    for s in ev.parts if ev.groups else ev.weak_segments:
+        found = [s.evaluation.figures.estimate(ask) for ask in asks.values()]
         figures = [*(e.value for e in found), *(end for e in found for end in (e.low, e.high))]
         rows.append([s.where, s.column, s.rows, s.weak, s.share_of_errors, *figures])
     return pl.DataFrame(rows, schema | numbers, orient="row")
 
 
-@dataclass(frozen=True)
-class Spread:
-    """How one metric varies over the groups of a column. Groups without a value stay out."""
-
-    ask: Ask
-    groups: Sequence[Segment]
-
-    @cached_property
-    def values(self) -> dict[int, float]:
-        every = (group.evaluation.card.value(self.ask) for group in self.groups)
-        return {place: value for place, value in enumerate(every) if not math.isnan(value)}
-
-    @property
-    def mean(self) -> float:
-        return math.fsum(self.values.values()) / len(self.values) if self.values else math.nan
-
-    @property
-    def sd(self) -> float:
-        return (
-            float(np.std(list(self.values.values()), ddof=1)) if len(self.values) > 1 else math.nan
+def with_hint(found: pl.DataFrame, wishes: Wishes) -> pl.DataFrame:
+    """Who asked for no search would take an empty frame for a fault."""
+    if found.is_empty() and not wishes.segments:
+        warnings.warn(
+            "segments() is empty: a search of the other columns found no weak segment. For the "
+            "results in each group of a column, pass by='COLUMN' to evaluate or compare.",
+            stacklevel=3,
         )
-
-    @cached_property
-    def worst_first(self) -> list[Segment]:
-        order = sorted(self.values, key=lambda place: self.ask.sign * self.values[place])
-        return [self.groups[place] for place in order]
-
-    @property
-    def gap(self) -> float:
-        return max(self.values.values()) - min(self.values.values()) if self.values else math.nan
-
-    @property
-    def gap_is_real(self) -> bool:
-        """Whether the largest of all gaps is more than the groups' own noise explains."""
-        if len(self.values) < 2:
-            return False
-        ends = (
-            group.evaluation.figures.estimate(self.ask)
-            for group in self.worst_first[:: len(self.values) - 1]
-        )
-        low, high = sorted(ends, key=float)
-        settings = self.groups[0].whole.card.settings
-        noise = math.hypot(low.high - low.value, high.value - high.low) / settings.z
-        return self.gap > noise * bar(math.comb(len(self.values), 2), settings.alpha / 2)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "mean": finite(self.mean),
-            "sd": finite(self.sd),
-            "gap": finite(self.gap),
-            "gap_is_real": self.gap_is_real,
-            "worst": self.worst_first[0].where if self.values else None,
-            "best": self.worst_first[-1].where if self.values else None,
-        }
+    return found

@@ -21,11 +21,11 @@ def largest_classes(data: Dataset, most: int = MOST_CLASSES) -> list[int]:
 
 def scored_classes(ev: Evaluation, most: int) -> list[int]:
     """The classes whose curves are drawn."""
-    truth = ev.data.truth
+    positive = ev.data.truth.positive
     if ev.card.tallies.prediction.scores is None:
         return []
-    if truth.classes == 2 and truth.positive is not None:
-        return [truth.positive]
+    if positive is not None and ev.is_binary:
+        return [positive]
     return largest_classes(ev.data, most)
 
 

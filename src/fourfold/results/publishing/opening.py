@@ -5,17 +5,17 @@ import math
 from fourfold.errors import counted, quoted
 from fourfold.report.blocks import Notices, Words
 from fourfold.report.wording import percent, shortened
+from fourfold.results.baseline import always_answering
 from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
-from fourfold.results.main_figures import plain_ask
+from fourfold.results.main_figures import plain_asks
 from fourfold.results.publishing.plain import Plain
 from fourfold.results.publishing.sources import data_name, is_trained, without_folders
 from fourfold.results.result import Result
 from fourfold.results.text import parts
 from fourfold.results.text.headline import headline
-from fourfold.results.text.names import shown, shown_interval, title
+from fourfold.results.text.names import shown, shown_idle_or, shown_interval, title
 from fourfold.stats.asks import Ask
-from fourfold.stats.metrics import METRICS
 
 _BESIDE = 4
 
@@ -24,12 +24,12 @@ def opening(result: Result) -> Plain:
     leader = result.in_order[0]
     sentences = headline(leader)
     heading = f"How good is {quoted(leader.name)}?"
-    if leader.data.table is None:
+    if leader.data.table is None or leader.name == "model":
         heading = "How good is this classifier?"
+    if len(result.evaluations) > 1:
+        heading = f"Which of these {len(result.evaluations)} models should we use?"
     if isinstance(result, Comparison):
-        heading = (
-            f"Which of these {len(result)} models should we use?" if len(result) > 1 else heading
-        )
+        # The verdict names the cutoff, so the sentence on how that was chosen can go.
         sentences = [result.verdict, *sentences[bool(leader.choice) :][:2]]
     truth = result.data.recipe.get("truth")
     about = [data_name(result.data), truth and f"predicting {quoted(truth)}"]
@@ -42,19 +42,18 @@ def opening(result: Result) -> Plain:
         "nothing": _doing_nothing(leader),
         "interval": parts.interval_header(result),
         "facts": _facts(result, leader),
-        "notices": notices(result),
+        "notices": _notices(result, sentences),
     }
 
 
-def notices(result: Result) -> list[dict[str, str]]:
+def _notices(result: Result, said: list[str]) -> list[dict[str, str]]:
     """Gates and findings, each with its tag."""
-    blocks = [*parts.gate_lines(result), *parts.notices(result, everything=False)]
-    rough = parts.how_exact(result)
-    blocks += [Notices([(Words("Note"), f"The rows were {rough}.")])] if rough else []
+    blocks = [*parts.gate_lines(result), *parts.notices(result, everything=False, said=said)]
+    if manner := parts.how_exact(result):
+        blocks.append(Notices([(Words("Note"), f"The rows were {manner}.")]))
     return [
         {"tag": tag.text.capitalize(), "text": without_folders(text, result.data)}
         for block in blocks
-        if isinstance(block, Notices)
         for tag, text in block.lines
     ]
 
@@ -63,9 +62,8 @@ def _leading(ev: Evaluation) -> list[Ask]:
     names = ["cost", "accuracy"]
     names += ["balanced_accuracy", "f1"] if ev.positive is None else ["recall", "precision"]
     names += ["roc_auc", "balanced_accuracy", "average_precision", "ks"]
-    asks = [plain_ask(name, ev.card) for name in names if not ev.card.lacks(METRICS[name])]
     goal = [] if ev.card.lacks(ev.plan.goal.metric) else [ev.plan.goal]
-    return list(dict.fromkeys([*goal, *asks]))[:_BESIDE]
+    return list(dict.fromkeys([*goal, *plain_asks(names, ev.card)]))[:_BESIDE]
 
 
 def _beside_nothing(ev: Evaluation, ask: Ask) -> Plain:
@@ -78,25 +76,23 @@ def _beside_nothing(ev: Evaluation, ask: Ask) -> Plain:
         "isLowBetter": ask.sign < 0,
         "value": shown(ask, estimate.value),
         "interval": shown_interval(ask, estimate),
-        "idle": "–" if math.isnan(idle) else shown(ask, idle),
+        "idle": shown_idle_or("–", ask, ev.figures),
         # A bar cannot show a negative figure, so then there is none.
         "bars": [size / longest for size in sizes] if min(sizes) >= 0 and longest > 0 else [],
     }
 
 
 def _doing_nothing(ev: Evaluation) -> str:
-    text = f"Doing nothing is always answering {quoted(ev.classes[ev.card.idle_class])}"
     expected = " Figures are those to expect on new rows." if ev.cross_fitted else ""
-    return f"{text}.{expected}"
+    return f"Doing nothing is {always_answering(ev)}.{expected}"
 
 
 def _facts(result: Result, ev: Evaluation) -> list[tuple[str, str]]:
     truth = result.data.truth
     code = ev.card.commonest if truth.positive is None else truth.positive
     share = percent(float(truth.support[code] / truth.support.sum()))
-    is_weighted = truth.weights is not None and not truth.weights.are_counts
     rows = "Test rows" if is_trained(result.data) else "Rows"
-    facts = [(f"{rows}, weighted" if is_weighted else rows, f"{result.rows:,}")]
+    facts = [(f"{rows}, weighted" if result.is_weighted else rows, f"{result.rows:,}")]
     if len(result.classes) != 2:
         facts.append(("Classes", f"{len(result.classes):,}"))
     facts.append(("Positive class", shortened(result.positive or "none", 60)))

@@ -14,7 +14,7 @@ from fourfold.results.publishing.plain import Plain
 from fourfold.results.publishing.sources import input_files
 from fourfold.results.result import Result
 from fourfold.results.text.explaining import AVERAGES
-from fourfold.results.text.names import title
+from fourfold.results.text.names import title, wording_of
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
 
@@ -33,7 +33,7 @@ def save_page(result: Result, path: str | Path, *, with_rows: bool) -> Path:
         from fourfold.results.publishing.rows import attach_rows
 
         rows = attach_rows(shown, classes)
-    is_alone = len(shown) == 1 and truth.classes == 2 and truth.positive is not None
+    is_alone = len(shown) == 1 and result.is_binary
     series = [] if is_alone else [*(model.ev.name for model in shown), *classes]
     charts = drawings.of_scores(result, series)
     charts |= {"matrix": drawings.of_matrix(result, codes), **drawings.of_result(result)}
@@ -49,7 +49,7 @@ def save_page(result: Result, path: str | Path, *, with_rows: bool) -> Path:
         "positiveFlags": [commands.flag("positive", name) for name in classes],
         "classCount": truth.classes,
         "positive": None if truth.positive is None else codes.index(truth.positive),
-        "isWeighted": truth.weights is not None and not truth.weights.are_counts,
+        "isWeighted": result.is_weighted,
         "layout": asdict(wishes.layout) | {"normalize": wishes.layout.shares_of},
         "beta": wishes.settings.beta,
         "costs": _costs(result),
@@ -75,11 +75,7 @@ def _metrics(result: Result) -> list[Plain]:
             "undefinedWhen": metric.undefined,
             "isPerClass": metric.is_per_class,
             "isCost": metric.family == "cost",
-            "style": "amount"
-            if metric.name == "cost"
-            else "percent"
-            if metric.is_share
-            else "number",
+            "style": wording_of(metric).__name__,
         }
         for metric in METRICS.values()
     ]

@@ -13,6 +13,7 @@ from fourfold.report.charts.style import SERIES
 from fourfold.report.notebook import as_html
 from fourfold.report.targets import CHART_KINDS
 from fourfold.report.wording import amount, exact, percent
+from fourfold.results.curves import usual_name
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.publishing import drawings, scored
 from fourfold.results.publishing.classes import largest_classes, matrix_among, scored_classes
@@ -22,13 +23,11 @@ from fourfold.results.result import Result
 
 _STOPS = 300
 _OF_SERIES = ("roc", "pr", "gain", "lift")
-_OTHER_NAMES = {"precision_recall": "pr", "gains": "gain", "confusion_matrix": "matrix"}
 
 
 def plot(result: Result, kind: str, label: Any = None) -> Chart:
     """A comparison's curves are of its best models, and its other charts of the best one."""
-    kind = str(kind).strip().lower().replace("-", "_").replace(" ", "_")
-    kind = _OTHER_NAMES.get(kind, kind)
+    kind = usual_name(kind)
     if kind not in CHART_KINDS:
         raise InputError(
             f"There is no chart {quoted(kind)}.{suggestion(kind, CHART_KINDS)} "

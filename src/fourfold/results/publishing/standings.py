@@ -1,13 +1,19 @@
 """The leaderboard and the columns that matter, as rows for a chart and a table."""
 
-from fourfold.report.wording import exact, p_value, shortened
+from fourfold.report.wording import exact, shortened
 from fourfold.results.comparison import Comparison
 from fourfold.results.estimate import finite
 from fourfold.results.main_figures import main_asks
 from fourfold.results.publishing.plain import Plain
 from fourfold.results.publishing.sources import is_trained
 from fourfold.results.result import Result
-from fourfold.results.text.names import shown, shown_interval, signed, title
+from fourfold.results.text.leaderboard import goal_cells, how_tested
+from fourfold.results.text.names import (
+    shown,
+    shown_idle_or,
+    shown_or,
+    title,
+)
 
 _TABLED = ("cost", "accuracy", "precision", "recall", "f1", "roc_auc", "balanced_accuracy")
 MOST_COLUMNS = 20
@@ -31,20 +37,14 @@ def leaderboard(cmp: Comparison) -> Plain:
     has_cutoffs = any(ev.cutoff is not None for ev in cmp.evaluations)
     rows = []
     for ev in cmp.in_order:
-        estimate, gap = ev.expected.estimate(goal), cmp.gap(ev.name, cmp.best or "")
-        cells = [shown(goal, estimate.value), shown_interval(goal, estimate)]
-        cells += [signed(goal, gap.difference), p_value(gap.p_adjusted)] if gap else ["", ""]
+        cells = goal_cells(cmp, ev)
         cells += ["–" if ev.cutoff is None else exact(ev.cutoff)] if has_cutoffs else []
-        cells += [
-            "–" if ev.card.lacks(ask.metric) else shown(ask, ev.expected.card.value(ask))
-            for ask in others
-        ]
+        cells += [shown_or("–", ask, ev.expected) for ask in others]
         rows.append(
             {"name": shortened(ev.name, 48), "standing": cmp.standing(ev.name), "cells": cells}
         )
 
-    nothing = [shown(ask, leader.card.idle_value(ask)) for ask in (goal, *others)]
-    nothing = [text.replace("undefined", "–") for text in nothing]
+    nothing = [shown_idle_or("–", ask, leader.figures) for ask in (goal, *others)]
     titles = [title(ask, leader.figures) for ask in (goal, *others)]
     cutoff = ["Cutoff"] if has_cutoffs else []
     return {
@@ -57,10 +57,9 @@ def leaderboard(cmp: Comparison) -> Plain:
 
 def _caption(cmp: Comparison) -> str:
     text = "A tied model cannot be told from the best on these rows."
-    if len(cmp.ranking) > 1 and (gap := cmp.gap(*cmp.ranking[:2])):
-        corrected = ", Holm-corrected" if len(cmp.ranking) > 2 else ""
+    if test := how_tested(cmp):
         text += (
-            f" Gap and p are against the best ({gap.method}{corrected}). The test compares the "
+            f" Gap and p are against the best ({test}). The test compares the "
             "models row by row, so a gap can be real even where the intervals overlap."
         )
     if is_trained(cmp.data):

@@ -1,6 +1,5 @@
 """A view: one model on one set of rows, with all that the page shows of it."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from fourfold.results.evaluation import Evaluation
@@ -9,11 +8,10 @@ from fourfold.results.publishing import scored
 from fourfold.results.publishing.classes import matrix_among
 from fourfold.results.publishing.plain import Plain
 from fourfold.results.text.explaining import working
-from fourfold.results.text.names import shown, shown_interval, title
+from fourfold.results.text.names import shown, shown_idle_or, shown_interval, title
 from fourfold.stats.asks import AVERAGES, Ask
 from fourfold.stats.metrics import METRICS
 
-_PAIRS = 10
 _FEW_CLASSES = 12
 
 
@@ -27,7 +25,6 @@ def view(
 ) -> Plain:
     """A class is known to the page by its place in `codes`. A brief view has the main figures."""
     card = ev.card
-    is_binary = ev.data.truth.classes == 2 and ev.positive is not None
     asks = main_asks(card) if is_brief else [ask for ask in card.asks() if not ask.average]
     has_cost = not card.lacks(METRICS["cost"])
     found = {
@@ -35,13 +32,13 @@ def view(
         "matrix": matrix_among(ev, codes, cells) if card.has_matrix else None,
         "cost": card.value(Ask(METRICS["cost"])) if has_cost else None,
         "figures": {ask.name: _figure(ev, ask) for ask in asks},
-        "averages": [] if is_brief and is_binary else _averages(ev, is_brief),
+        "averages": [] if is_brief and ev.is_binary else _averages(ev, is_brief),
         "scores": {codes.index(code): _of_score(ev, code, at) for code, at in cutoffs.items()},
     }
-    if is_binary:
+    if ev.is_binary:
         return found
     return found | {
-        "confused": _confused(ev) if card.has_matrix else [],
+        "confused": ev.matrix.most_confused() if card.has_matrix else [],
         "byClass": [_of_class(ev, code, code in cutoffs, len(codes)) for code in codes],
         "calibration": scored.calibration(ev, None),
     }
@@ -49,9 +46,9 @@ def view(
 
 def _figure(ev: Evaluation, ask: Ask) -> list[str]:
     """The value to go by, its interval, that of doing nothing, and any working or reason."""
-    estimate, idle = ev.expected.estimate(ask), ev.card.idle_value(ask)
+    estimate = ev.expected.estimate(ask)
     texts = [shown(ask, estimate.value), shown_interval(ask, estimate)]
-    texts.append("" if math.isnan(idle) else shown(ask, idle))
+    texts.append(shown_idle_or("", ask, ev.figures))
     if estimate.reason:
         return [*texts, f"undefined, because {estimate.reason}"]
     is_general = ask.code is None and ask.metric.family == "matrix" and not ask.average
@@ -85,11 +82,3 @@ def _of_class(ev: Evaluation, code: int, is_scored: bool, classes: int) -> dict[
     asks = [Ask(METRICS[name], code=code) for name in names if not ev.card.lacks(METRICS[name])]
     estimates = {ask: ev.figures.estimate(ask) for ask in asks}
     return {a.name: [shown(a, e.value), shown_interval(a, e)] for a, e in estimates.items()}
-
-
-def _confused(ev: Evaluation) -> list[Plain]:
-    support, classes = ev.data.truth.support, ev.data.classes
-    return [
-        cell | {"share": cell["count"] / float(support[classes.find(cell["actual"], "the matrix")])}
-        for cell in ev.matrix.most_confused(_PAIRS)
-    ]

@@ -9,6 +9,7 @@ import polars as pl
 from fourfold.report.targets import check_workbook
 from fourfold.report.wording import exact
 from fourfold.report.workbook import AS_IS, SHARE, Region, Sheet, write_workbook
+from fourfold.results import segments
 from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.main_figures import plain_ask
@@ -48,7 +49,7 @@ def save_workbook(result: Result, path: str | Path) -> Path:
         Sheet("Classes", _by_model(with_matrix, Evaluation.per_class), (20, 24)),
         Sheet("Gains", _by_model(models, _gains, _only_largest(result, _MOST_GAINS)), (20, 20)),
         Sheet("Pairs", _regions(pairs), (20, 20)),
-        Sheet("Segments", _by_model(with_parts, Evaluation.segments), (20, 40)),
+        Sheet("Segments", _by_model(with_parts, segments.frame), (20, 40)),
         Sheet("Columns", _regions(importance)),
         Sheet("Alteryx", [_alteryx(result)]),
         Sheet("Predictions", _predictions(result), (10,)),

@@ -9,9 +9,9 @@ import numpy as np
 
 from fourfold.errors import counted, listed, quoted
 from fourfold.report.wording import amount, exact, number, percent
+from fourfold.results.baseline import against_nothing
 from fourfold.results.main_figures import plain_ask
 from fourfold.results.text.names import in_sentence
-from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
 
 if TYPE_CHECKING:
@@ -21,17 +21,19 @@ if TYPE_CHECKING:
 def headline(ev: Evaluation) -> list[str]:
     if not ev.card.has_matrix:
         return _of_ranking(ev)
-    if ev.choice and ev.choice.rule.goal is None:
-        return [how_chosen(ev), yield_of_top(ev), _of_positive(ev)[0], *_against_cost(ev)]
     if ev.choice:
-        return [how_chosen(ev), *_of_positive(ev), *_against_cost(ev)]
+        # Accuracy says little about a cutoff that was chosen for something else.
+        cost = [] if ev.data.truth.prices is None else [against_nothing(ev)]
+        if ev.choice.rule.goal is None:
+            return [_how_chosen(ev), yield_of_top(ev), _of_positive(ev)[0], *cost]
+        return [_how_chosen(ev), *_of_positive(ev), *cost]
     if ev.data.truth.positive is not None:
-        return [*_of_positive(ev), *(_against_cost(ev) or [_against_nothing(ev)])]
+        return [*_of_positive(ev), against_nothing(ev)]
     first, *others = _of_classes(ev)
-    return [first, *(_against_cost(ev) or [_against_nothing(ev)]), *others]
+    return [first, against_nothing(ev), *others]
 
 
-def how_chosen(ev: Evaluation) -> str:
+def _how_chosen(ev: Evaluation) -> str:
     assert ev.choice is not None
     assert ev.cutoff is not None
     rule, flagged = ev.choice.rule, counted(ev.choice.rows_flagged, "row")
@@ -58,9 +60,7 @@ def yield_of_top(ev: Evaluation) -> str:
 
 
 def _rows(ev: Evaluation, mass: float) -> str:
-    weights = ev.data.truth.weights
-    is_plain = weights is None or weights.are_counts or (weights.mass == 1).all()
-    kind = "row" if is_plain else "weighted row"
+    kind = "weighted row" if ev.is_weighted else "row"
     return f"{amount(mass)} {kind}{'' if mass == 1 else 's'}"
 
 
@@ -76,8 +76,7 @@ def _of_positive(ev: Evaluation) -> list[str]:
     if ev.cross_fitted and tp + fn and tp + fp:
         return [
             f"On new rows, expect it to find {percent(tp / (tp + fn), 0)} of those that "
-            f"are {label}, "
-            f"and {percent(tp / (tp + fp), 0)} of its flags to be right."
+            f"are {label}, and {percent(tp / (tp + fp), 0)} of its flags to be right."
         ]
     if not tp + fn:
         found = f"No row is {label}."
@@ -115,28 +114,6 @@ def _of_classes(ev: Evaluation) -> list[str]:
     (cell,) = ev.matrix.most_confused(1)
     mistake = f"{quoted(cell['actual'])} for {quoted(cell['predicted'])}"
     return [first, f"Its commonest mistake is taking {mistake} ({_rows(ev, cell['count'])})."]
-
-
-def _against_nothing(ev: Evaluation) -> str:
-    card, accuracy = ev.card, Ask(METRICS["accuracy"])
-    own, idle = card.value(accuracy), card.idle_value(accuracy)
-    always = f"always answering {quoted(ev.data.classes.names[card.commonest])}"
-    right = f"It is right on {percent(own)} of all rows"
-    if own <= idle + 1e-12 and percent(own) == percent(idle):
-        return f"{right}, no better than {always}."
-    if own < idle:
-        return f"{right}, worse than {always} ({percent(idle)})."
-    return f"{right}, against {percent(idle)} for {always}."
-
-
-def _against_cost(ev: Evaluation) -> list[str]:
-    if ev.data.truth.prices is None:
-        return []
-    card, cost = ev.expected.card, Ask(METRICS["cost"])
-    own, idle = card.value(cost), card.idle_value(cost)
-    always = quoted(ev.data.classes.names[card.idle_class])
-    where = "On as many new rows it would cost" if ev.cross_fitted else "It costs"
-    return [f"{where} {amount(own)}, against {amount(idle)} for always answering {always}."]
 
 
 def _of_ranking(ev: Evaluation) -> list[str]:

@@ -2,43 +2,27 @@
 
 import numpy as np
 
-from fourfold.report.blocks import Grid, Words
+from fourfold.report.blocks import WIDTH, Grid, Words
 from fourfold.report.wording import amount, percent, shortened
 from fourfold.results.matrix import Matrix
 
 MOST_DRAWN = 12
-_WIDTH = 80
-_PAIRS = 10
 
 
 def matrix_grid(matrix: Matrix, title: str = "", *, totals: bool = True) -> Grid:
     if len(matrix.labels) > MOST_DRAWN:
-        return confused_pairs(matrix, title)
+        return _confused_pairs(matrix, title)
     layout, counts, values = matrix.layout, np.asarray(matrix), matrix.values()
     write = amount if layout.shares_of is None else percent
     cells = [[write(value).replace("undefined", "-") for value in row] for row in values.tolist()]
     corner = f"{layout.rows} \\ {layout.columns}" if totals else ""
     last = [amount(total) for total in (*counts.sum(axis=0), counts.sum())]
 
-    # Labels give way before numbers do, and where even short ones do not fit, they are numbered.
-    names, classes = matrix.classes, len(counts)
-    sides = [shortened(name, 24) for name in names]
-    widths = [max(len(row[column]) for row in (*cells, last)) for column in range(classes)]
-    room = _WIDTH - max(map(len, (corner, *sides))) - 2 * classes - max(5, len(last[-1])) - 2
-    longest = next(
-        (
-            n
-            for n in range(24, 4, -1)
-            if sum(map(max, widths, (min(n, len(s)) for s in names))) <= room
-        ),
-        0,
-    )
-    tops = [shortened(name, longest) for name in names] if longest else []
-    if len(set(tops)) < classes or len(set(sides)) < classes:
-        if sum(max(2, width) for width in widths) > room - 3:
-            return confused_pairs(matrix, title)
-        tops = [f"#{place}" for place in range(1, classes + 1)]
-        sides = [f"{top} {shortened(name, 23)}" for top, name in zip(tops, names, strict=True)]
+    widths = [max(len(row[column]) for row in (*cells, last)) for column in range(len(counts))]
+    labels = _fitting_labels(matrix.classes, widths, corner, max(5, len(last[-1])))
+    if labels is None:
+        return _confused_pairs(matrix, title)
+    tops, sides = labels
 
     rows: list[list[str | Words]] = [
         [side, *(Words(cell, "good") if i == j else cell for j, cell in enumerate(row))]
@@ -58,12 +42,29 @@ def matrix_grid(matrix: Matrix, title: str = "", *, totals: bool = True) -> Grid
     return Grid([corner, *tops, "total"], rows, title, caption=caption)
 
 
-def confused_pairs(matrix: Matrix, title: str = "") -> Grid:
-    counts, rows = matrix.confusion.counts, []
-    for cell in matrix.most_confused(_PAIRS):
-        share = cell["count"] / counts.positives[matrix.labels.find(cell["actual"])]
+def _fitting_labels(
+    names: list[str], widths: list[int], corner: str, total_width: int
+) -> tuple[list[str], list[str]] | None:
+    """For the columns and the rows. Labels give way before numbers do: cut short, then numbered."""
+    sides = [shortened(name, 24) for name in names]
+    room = WIDTH - max(map(len, (corner, *sides))) - 2 * len(names) - total_width - 2
+    for longest in range(24, 4, -1):
+        tops = [shortened(name, longest) for name in names]
+        if sum(map(max, widths, map(len, tops))) <= room:
+            if len(set(tops)) == len(set(sides)) == len(names):
+                return tops, sides
+            break
+    if sum(max(2, width) for width in widths) > room - 3:
+        return None
+    tops = [f"#{place}" for place in range(1, len(names) + 1)]
+    return tops, [f"{top} {shortened(name, 23)}" for top, name in zip(tops, names, strict=True)]
+
+
+def _confused_pairs(matrix: Matrix, title: str) -> Grid:
+    rows = []
+    for cell in matrix.most_confused():
         labels = (shortened(cell[side], 22) for side in ("actual", "predicted"))
-        rows.append([*labels, amount(cell["count"]), percent(share)])
+        rows.append([*labels, amount(cell["count"]), percent(cell["share"])])
     return Grid(
         ["actual", "taken for", "rows", "of the actual class"],
         rows or [["none", "", "", ""]],

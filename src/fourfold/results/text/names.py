@@ -1,27 +1,28 @@
 """A metric's title, and its values in the form that suits it."""
 
 import math
+from collections.abc import Callable
 
 from fourfold.errors import quoted
 from fourfold.report.wording import amount, number, percent
 from fourfold.results.estimate import Estimate
 from fourfold.results.figures import Figures
 from fourfold.stats.asks import Ask
+from fourfold.stats.metrics import Metric
 
 
 def title(ask: Ask, figures: Figures) -> str:
     """'Recall', 'F1 (macro)', "Recall of 'Red'"."""
-    card = figures.card
-    text = ask.metric.title.replace(
-        "-beta", f"{card.settings.beta:g}" if card.settings.beta != 1 else "-beta"
-    )
-    text = text.replace("Top-k", f"Top-{card.settings.top_k}")
+    settings, text = figures.card.settings, ask.metric.title
+    text = text.replace("Top-k", f"Top-{settings.top_k}")
+    if settings.beta != 1:
+        text = text.replace("-beta", f"{settings.beta:g}")
     if ask.average:
         return f"{text} ({ask.average})"
-    is_plain = ask.code in (None, card.tallies.truth.positive) and (
-        ask.code is None or len(figures.classes) == 2
-    )
-    return text if is_plain else f"{text} of {quoted(figures.classes.names[ask.code or 0])}"
+    is_positive = len(figures.classes) == 2 and ask.code == figures.card.tallies.truth.positive
+    if ask.code is None or is_positive:
+        return text
+    return f"{text} of {quoted(figures.classes.names[ask.code])}"
 
 
 def in_sentence(ask: Ask, figures: Figures) -> str:
@@ -30,10 +31,23 @@ def in_sentence(ask: Ask, figures: Figures) -> str:
     return text if ask.metric.is_named or not text[1].islower() else text[0].lower() + text[1:]
 
 
+def wording_of(metric: Metric) -> Callable[[float], str]:
+    return amount if metric.name == "cost" else percent if metric.is_share else number
+
+
 def shown(ask: Ask, value: float) -> str:
-    if ask.metric.name == "cost":
-        return amount(value)
-    return percent(value) if ask.metric.is_share else number(value)
+    return wording_of(ask.metric)(value)
+
+
+def shown_or(blank: str, ask: Ask, figures: Figures) -> str:
+    """The model's value, or `blank` where it has no such metric."""
+    return blank if figures.card.lacks(ask.metric) else shown(ask, figures.card.value(ask))
+
+
+def shown_idle_or(blank: str, ask: Ask, figures: Figures) -> str:
+    """The value of doing nothing, or `blank` where that has none."""
+    idle = figures.card.idle_value(ask)
+    return blank if math.isnan(idle) else shown(ask, idle)
 
 
 def shown_interval(ask: Ask, estimate: Estimate) -> str:

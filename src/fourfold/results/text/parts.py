@@ -1,11 +1,13 @@
-"""Blocks that the pages of an evaluation and of a comparison share."""
+"""Blocks that the summaries of an evaluation and of a comparison share."""
 
+import math
+import re
 from collections.abc import Sequence
 
 from fourfold.errors import counted, listed, quoted
 from fourfold.finding import Finding
-from fourfold.report.blocks import Block, Grid, Notices, Words
-from fourfold.report.wording import amount, number, percent
+from fourfold.report.blocks import Grid, Notices, Words
+from fourfold.report.wording import UNDEFINED, amount, percent
 from fourfold.results import curves
 from fourfold.results.figures import Figures
 from fourfold.results.result import Result
@@ -42,16 +44,24 @@ def interval_header(result: Result) -> str:
     return f"{result.plan.wishes.settings.confidence * 100:g}% interval"
 
 
-def notices(result: Result, *, everything: bool) -> list[Block]:
-    """In a comparison, a finding that several models share is told once."""
+def notices(result: Result, *, everything: bool, said: Sequence[str] = ()) -> list[Notices]:
+    """In a comparison, what several models share, about the same classes, is told once.
+
+    Sentences that are `said` above are not repeated.
+    """
+    classes = set(map(quoted, result.classes))
     is_comparison = len(result.evaluations) > 1
     groups: dict[object, list[Finding]] = {}
     for finding in result.findings:
-        shared = finding.model is not None and not everything
-        groups.setdefault((finding.code, finding.level) if shared else finding, []).append(finding)
+        about = frozenset(classes.intersection(re.findall("'.*?'(?!\\w)", finding.message)))
+        is_shared = finding.model is not None and not everything
+        key = (finding.code, finding.level, about) if is_shared else finding
+        groups.setdefault(key, []).append(finding)
     lines = []
     for first, *others in groups.values():
         text = first.message
+        for sentence in () if is_comparison else said:
+            text = text.replace(f" {sentence}", "")
         if is_comparison and first.model is not None and not text.startswith(quoted(first.model)):
             text = f"{quoted(first.model)}: {text}"
         if others:
@@ -60,7 +70,7 @@ def notices(result: Result, *, everything: bool) -> list[Block]:
     return [Notices(lines)] if lines else []
 
 
-def gate_lines(result: Result) -> list[Block]:
+def gate_lines(result: Result) -> list[Notices]:
     is_comparison = len(result.evaluations) > 1
     lines = [
         (
@@ -80,9 +90,13 @@ def gains_grid(figures: Figures, title: str = "Gains by decile, highest scores f
         [amount(rows) for rows in table["rows"]],
         [amount(found) for found in table["positives"]],
         [percent(rate) for rate in table["response_rate"]],
-        [f"{lift:.2f}" if lift == lift else number(lift) for lift in table["lift"]],
+        [_times(lift) for lift in table["lift"]],
         [percent(share) for share in table["captured"]],
-        [f"{lift:.2f}" if lift == lift else number(lift) for lift in table["cumulative_lift"]],
+        [_times(lift) for lift in table["cumulative_lift"]],
     ]
     header = ["top", "down to", "rows", "positives", "response", "lift", "captured", "cum. lift"]
     return Grid(header, list(zip(*columns, strict=True)), title, align="r" * len(header))
+
+
+def _times(lift: float) -> str:
+    return UNDEFINED if math.isnan(lift) else f"{lift:.2f}"

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from fourfold.errors import quoted
 from fourfold.report.blocks import Block, Grid, Words
 from fourfold.report.wording import percent, shortened
-from fourfold.results.main_figures import plain_ask
-from fourfold.results.segments import Segment, Spread
+from fourfold.results.main_figures import plain_ask, plain_asks
+from fourfold.results.segments import Segment
+from fourfold.results.spread import Spread
 from fourfold.results.text import parts
 from fourfold.results.text.names import in_sentence, shown, shown_gap, shown_interval, title
 from fourfold.stats.asks import Ask
@@ -40,51 +41,48 @@ def _goal_for_groups(ev: Evaluation) -> Ask:
 
 
 def _groups(models: Sequence[Evaluation], column: str, everything: bool) -> Grid:
-    lead = models[0]
+    """Several models have a column each; one has a few metrics, and the goal's interval."""
+    lead, is_alone = models[0], len(models) == 1
     goal, groups = _goal_for_groups(lead), lead.groups[column]
-    spread, heading = Spread(goal, groups), f"By {column}"
-    places: Sequence[int] = range(len(groups))
-    if len(groups) > _MOST_GROUPS and not everything:
-        place_of = {group.where: place for place, group in enumerate(groups)}
-        worst = sorted(spread.worst_first, key=lambda group: not group.weak) or groups
-        places = [place_of[group.where] for group in worst[:_MOST_GROUPS]]
-        heading += f": the {len(places)} worst of {len(groups):,} groups"
-
-    if len(models) > 1:
-        heading += f", {in_sentence(goal, lead.figures)}"
-        header = [shortened(ev.name, max(8, 44 // len(models) - 2)) for ev in models]
-        spreads = [Spread(goal, ev.groups[column]) for ev in models]
-    else:
+    if is_alone:
         names = ("recall", "precision") if lead.positive else ("accuracy",)
-        asks = [goal, *(plain_ask(name, lead.card) for name in names if lead.card.has_matrix)]
-        spreads = [Spread(ask, groups) for ask in dict.fromkeys(asks)]
-        header = [shortened(title(each.ask, lead.figures), 17) for each in spreads]
+        asks = dict.fromkeys([goal, *plain_asks(names, lead.card)])
+        spreads = [Spread(ask, groups) for ask in asks]
+        header = [shortened(title(ask, lead.figures), 17) for ask in asks]
+    else:
+        spreads = [Spread(goal, ev.groups[column]) for ev in models]
+        header = [shortened(ev.name, max(8, 44 // len(models) - 2)) for ev in models]
 
-    def line(first: Sequence[str], cells: list[str], interval: str, last: str) -> list[str | Words]:
-        middle = cells if len(models) > 1 else [cells[0], interval, *cells[1:]]
-        return [*first, *middle, Words(last, "bad")]
+    heading, places = f"By {column}", list(range(len(groups)))
+    if len(groups) > _MOST_GROUPS and not everything:
+        places = _worst_places(spreads[0])
+        heading += f": the {len(places)} worst of {len(groups):,} groups"
+    if not is_alone:
+        heading += f", {in_sentence(goal, lead.figures)}"
 
-    rows = []
+    def line(name: str, rows: str, cells: list[str], interval: str = "") -> list[str]:
+        return [name, rows, cells[0], *([interval] if is_alone else []), *cells[1:]]
+
+    rows: list[list[str | Words]] = []
     for place in places:
-        group, cells = (
-            groups[place],
-            [s.groups[place].evaluation.card.value(s.ask) for s in spreads],
-        )
-        rows.append(
-            line(
-                [shortened(group.where.removeprefix(f"{column} = "), 22), f"{group.rows:,}"],
-                [shown(s.ask, value) for s, value in zip(spreads, cells, strict=True)],
-                shown_interval(goal, group.evaluation.figures.estimate(goal)),
-                "weak" if group.weak else "",
-            )
-        )
-    if len(spread.values) == len(groups) > 1 and _are_folds(column, groups):
-        rows.append(line(["mean", ""], [shown(s.ask, s.mean) for s in spreads], "", ""))
-        rows.append(line(["spread (SD)", ""], [shown(s.ask, s.sd) for s in spreads], "", ""))
-    top = line(["", "rows"], header, parts.interval_header(lead), "")
-    return Grid(
-        [str(cell) for cell in top[:-1]] + [""], rows, heading, caption=_gap(spread, models)
-    )
+        group = groups[place]
+        name = shortened(group.where.removeprefix(f"{column} = "), 22)
+        cells = [shown(s.ask, s.values.get(place, math.nan)) for s in spreads]
+        interval = shown_interval(goal, group.evaluation.figures.estimate(goal))
+        mark = Words("weak" if group.weak else "", "bad")
+        rows.append([*line(name, f"{group.rows:,}", cells, interval), mark])
+    if len(spreads[0].values) == len(groups) > 1 and _are_folds(column, groups):
+        rows.append([*line("mean", "", [shown(s.ask, s.mean) for s in spreads]), ""])
+        rows.append([*line("spread (SD)", "", [shown(s.ask, s.sd) for s in spreads]), ""])
+    top = [*line("", "rows", header, parts.interval_header(lead)), ""]
+    return Grid(top, rows, heading, caption=_gap(spreads[0], models))
+
+
+def _worst_places(spread: Spread) -> list[int]:
+    """The weak groups first."""
+    place_of = {group.where: place for place, group in enumerate(spread.groups)}
+    worst = sorted(spread.worst_first, key=lambda group: not group.weak) or spread.groups
+    return [place_of[group.where] for group in worst[:_MOST_GROUPS]]
 
 
 def _are_folds(column: str, groups: Sequence[Segment]) -> bool:

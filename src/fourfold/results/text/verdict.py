@@ -6,17 +6,13 @@ import math
 from typing import TYPE_CHECKING
 
 from fourfold.errors import listed, quoted
-from fourfold.finding import Finding
 from fourfold.report.wording import exact
-from fourfold.results.main_figures import plain_ask
 from fourfold.results.text.headline import yield_of_top
 from fourfold.results.text.names import in_sentence, shown, shown_gap
 
 if TYPE_CHECKING:
     from fourfold.results.comparison import Comparison
     from fourfold.results.evaluation import Evaluation
-
-_COMMON_GOALS = ("roc_auc", "average_precision", "accuracy", "balanced_accuracy", "f1", "recall")
 
 
 def verdict(cmp: Comparison) -> str:
@@ -42,12 +38,12 @@ def verdict(cmp: Comparison) -> str:
         text = f"{opening}: its {name} is {value}, and no other model qualifies."
     else:
         second = cmp.ranking[1]
-        gap = cmp.gap(cmp.best, second)
+        gap = cmp.gap_to_best(second)
         assert gap is not None
         text = (
-            f"{opening}: it has the {'lowest' if goal.sign < 0 else 'best'} {name} "
-            f"({value}), and its "
-            f"lead of {shown_gap(goal, gap.difference)} over {quoted(second)} is more than chance."
+            f"{opening}: it has the {'lowest' if goal.sign < 0 else 'best'} {name} ({value}), and "
+            f"its lead of {shown_gap(goal, gap.difference)} over {quoted(second)} is more "
+            "than chance."
         )
     if leader.choice and leader.choice.rule.goal is None:
         text = f"{text} {yield_of_top(leader)}"
@@ -84,23 +80,3 @@ def _room_for_a_gap(cmp: Comparison, best: str) -> str:
         return " The data allows a gap of any size."
     deficit = f" or a deficit of up to {shown_gap(goal, min(ends))}" if min(ends) < 0 else ""
     return f" The data allows it a lead of up to {shown_gap(goal, max(ends))}{deficit}."
-
-
-def other_goals(cmp: Comparison) -> list[Finding]:
-    """Say so where another common goal would crown another model."""
-    card, figures = cmp.evaluations[0].card, cmp.evaluations[0].figures
-    crowned: dict[str, list[str]] = {}
-    for ask in (plain_ask(name, card) for name in _COMMON_GOALS):
-        order = cmp.ranked(ask)
-        is_twin = ask.average and ask.metric.name == "recall"  # of balanced accuracy
-        if cmp.best in order and len(order) == len(cmp.ranking) and not is_twin:
-            first, own = (cmp[name].expected.card.value(ask) for name in (order[0], cmp.best))
-            if abs(first - own) > 1e-12:
-                crowned.setdefault(order[0], []).append(in_sentence(ask, figures))
-    if not crowned:
-        return []
-    parts = [f"{quoted(model)} on {listed(goals)}" for model, goals in crowned.items()]
-    message = (
-        f"Another goal would put another model first: {'; '.join(parts)}. Set yours with --goal."
-    )
-    return [Finding("goal-changes-winner", "note", message)]

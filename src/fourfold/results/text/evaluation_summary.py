@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +14,7 @@ from fourfold.results.text import parts
 from fourfold.results.text.explaining import worked_out
 from fourfold.results.text.headline import headline
 from fourfold.results.text.matrices import MOST_DRAWN, matrix_grid
-from fourfold.results.text.names import shown, shown_interval, title
+from fourfold.results.text.names import shown, shown_idle_or, shown_interval, title
 from fourfold.results.text.segment_parts import segment_blocks
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
@@ -26,15 +25,18 @@ if TYPE_CHECKING:
 _WEAKEST = 10
 
 
-def evaluation_page(ev: Evaluation, *, everything: bool, explain: bool, gains: bool) -> list[Block]:
+def evaluation_summary(
+    ev: Evaluation, *, everything: bool, explain: bool, gains: bool
+) -> list[Block]:
     asks = ev.card.asks() if everything else main_asks(ev.card)
     own = [ev.plan.goal] if ev.plan.wishes.goal else []
     own += [ev.choice.rule.goal] if ev.choice and ev.choice.rule.goal else []
     asks = list(dict.fromkeys([*own, *asks]))
 
-    page: list[Block] = [Words(" ".join(headline(ev)), "strong")]
-    page += parts.notices(ev, everything=everything)
-    page.append(parts.what_was_checked(ev, *source_of_matrix(ev)))
+    sentences = headline(ev)
+    page: list[Block] = [Words(" ".join(sentences), "strong")]
+    page += parts.notices(ev, everything=everything, said=sentences)
+    page.append(parts.what_was_checked(ev, *_source_of_matrix(ev)))
     if ev.card.has_matrix:
         page.append(matrix_grid(ev.matrix))
     page.append(_metrics_grid(ev, asks))
@@ -48,7 +50,7 @@ def evaluation_page(ev: Evaluation, *, everything: bool, explain: bool, gains: b
     return [*page, *parts.gate_lines(ev)]
 
 
-def source_of_matrix(ev: Evaluation) -> list[str]:
+def _source_of_matrix(ev: Evaluation) -> list[str]:
     if ev.cutoff is not None:
         return [f"flagged: score > {exact(ev.cutoff)}"]
     column = ev.data.label_columns.get(ev.name)
@@ -60,7 +62,7 @@ def source_of_matrix(ev: Evaluation) -> list[str]:
 def _metrics_grid(ev: Evaluation, asks: list[Ask]) -> Grid:
     rows: list[list[str | Words]] = []
     for ask in asks:
-        estimate, idle = ev.expected.estimate(ask), ev.card.idle_value(ask)
+        estimate = ev.expected.estimate(ask)
         here = shown(ask, ev.card.value(ask)) if ask.metric.needs_matrix else ""
         rows.append(
             [
@@ -68,7 +70,7 @@ def _metrics_grid(ev: Evaluation, asks: list[Ask]) -> Grid:
                 Words(shown(ask, estimate.value), "strong"),
                 shown_interval(ask, estimate),
                 *([here] if ev.cross_fitted else []),
-                Words("-" if math.isnan(idle) else shown(ask, idle), "quiet"),
+                Words(shown_idle_or("-", ask, ev.figures), "quiet"),
             ]
         )
     interval = parts.interval_header(ev)
@@ -85,30 +87,27 @@ def _metrics_grid(ev: Evaluation, asks: list[Ask]) -> Grid:
 
 
 def _classes_grid(ev: Evaluation, everything: bool) -> Grid:
-    metrics = [METRICS[name] for name in ("precision", "recall", "f1")]
-    found = [ev.figures.by_class(metric) for metric in metrics]
+    found = {name: ev.figures.by_class(METRICS[name]) for name in ("precision", "recall", "f1")}
     codes, heading = np.arange(len(ev.classes)), "By class"
     if len(codes) > MOST_DRAWN and not everything:
-        codes = np.argsort(found[2][0], kind="stable")[:_WEAKEST]
+        codes = np.argsort(found["f1"][0], kind="stable")[:_WEAKEST]
         heading = f"The {_WEAKEST} classes with the lowest F1"
 
-    def cell(place: int, code: int) -> list[str | Words]:
-        values, interval = found[place]
-        value = shown(Ask(metrics[place]), values[code])
-        ends = (np.floor(interval.low[code] * 100), np.ceil(interval.high[code] * 100))
-        if np.isnan(values[code]):
-            return [value, ""]
-        if metrics[place].is_share:
-            return [value, Words(f"{ends[0]:.0f}-{ends[1]:.0f}", "quiet")]
-        return [value, Words(f"{ends[0] / 100:.2f}-{ends[1] / 100:.2f}", "quiet")]
-
-    support, names = ev.data.truth.support, ev.data.classes.names
-    rows = [
-        [
-            shortened(names[code], 16),
-            amount(support[code]),
-            *(c for p in range(3) for c in cell(p, code)),
-        ]
-        for code in codes.tolist()
-    ]
+    support, names, rows = ev.data.truth.support, ev.data.classes.names, []
+    for code in codes.tolist():
+        row: list[str | Words] = [shortened(names[code], 16), amount(support[code])]
+        for name, (values, interval) in found.items():
+            ask = Ask(METRICS[name])
+            ends = _brief(ask, interval.low[code], interval.high[code])
+            row += [
+                shown(ask, values[code]),
+                Words("" if np.isnan(values[code]) else ends, "quiet"),
+            ]
+        rows.append(row)
     return Grid(["", "rows", "precision", "", "recall", "", "F1", ""], rows, heading, "lrrlrlrl")
+
+
+def _brief(ask: Ask, low: float, high: float) -> str:
+    """An interval in two digits, rounded outwards."""
+    low, high = np.floor(low * 100), np.ceil(high * 100)
+    return f"{low:.0f}-{high:.0f}" if ask.metric.is_share else f"{low / 100:.2f}-{high / 100:.2f}"

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-import math
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fourfold.errors import quoted
-from fourfold.report.blocks import Block, Grid, SideBySide, Words
+from fourfold.report.blocks import WIDTH, Block, Grid, SideBySide, Words
 from fourfold.report.wording import exact, p_value, percent, shortened
 from fourfold.results.main_figures import main_asks
 from fourfold.results.text import parts
 from fourfold.results.text.explaining import worked_out
+from fourfold.results.text.leaderboard import goal_cells, how_tested
 from fourfold.results.text.matrices import matrix_grid
-from fourfold.results.text.names import shown, shown_interval, signed, title
+from fourfold.results.text.names import (
+    shown_idle_or,
+    shown_or,
+    signed,
+    title,
+)
 from fourfold.results.text.segment_parts import segment_blocks
 from fourfold.stats.metrics import METRICS
 
@@ -24,10 +30,9 @@ if TYPE_CHECKING:
 
 _SIDE_BY_SIDE = 5
 _CLASSES_SHOWN = 10
-_WIDTH = 80
 
 
-def comparison_page(
+def comparison_summary(
     cmp: Comparison, *, everything: bool, explain: bool, gains: bool
 ) -> list[Block]:
     page: list[Block] = [Words(cmp.verdict, "strong"), *parts.notices(cmp, everything=everything)]
@@ -63,26 +68,15 @@ def _leaderboard(cmp: Comparison) -> Grid:
     goal, first = cmp.plan.goal, cmp.evaluations[0]
     rows: list[list[str | Words]] = []
     for ev in cmp.in_order:
-        estimate, gap = ev.expected.estimate(goal), cmp.gap(ev.name, cmp.best or "")
+        value, *others = goal_cells(cmp, ev)
         standing = cmp.standing(ev.name)
-        rows.append(
-            [
-                shortened(ev.name, 22),
-                Words(shown(goal, estimate.value), "strong"),
-                shown_interval(goal, estimate),
-                signed(goal, gap.difference) if gap else "",
-                p_value(gap.p_adjusted) if gap else "",
-                Words(standing, "good" if standing in ("best", "tied") else "plain"),
-            ]
-        )
-    idle = first.card.idle_value(goal)
-    nothing = ("doing nothing", "-" if math.isnan(idle) else shown(goal, idle), "", "", "", "")
+        mark = Words(standing, "good" if standing in ("best", "tied") else "plain")
+        rows.append([shortened(ev.name, 22), Words(value, "strong"), *others, mark])
+    nothing = ("doing nothing", shown_idle_or("-", goal, first.figures), "", "", "", "")
     rows.append([Words(text, "quiet") for text in nothing])
 
-    caption = ""
-    if len(cmp.ranking) > 1 and (gap := cmp.gap(*cmp.ranking[:2])):
-        corrected = ", Holm-corrected" if len(cmp.ranking) > 2 else ""
-        caption = f"p is against the leader: {gap.method}{corrected}."
+    test = how_tested(cmp)
+    caption = f"p is against the leader: {test}." if test else ""
     if any(ev.cross_fitted for ev in cmp.evaluations):
         caption += " Each model has its own cutoff; figures are cross-fitted, matrices are not."
     header = ["", title(goal, first.figures), parts.interval_header(cmp), "gap", "p", ""]
@@ -96,10 +90,7 @@ def _metrics_grid(cmp: Comparison, models: list[Evaluation], everything: bool) -
     if any(ev.cutoff is not None for ev in models):
         rows.append(["Cutoff", *("-" if ev.cutoff is None else exact(ev.cutoff) for ev in models)])
     for ask in asks:
-        values = (
-            "-" if ev.card.lacks(ask.metric) else shown(ask, ev.expected.card.value(ask))
-            for ev in models
-        )
+        values = (shown_or("-", ask, ev.expected) for ev in models)
         rows.append([title(ask, models[0].figures), *values])
 
     if any(ev.card.has_matrix for ev in models):
@@ -112,23 +103,17 @@ def _metrics_grid(cmp: Comparison, models: list[Evaluation], everything: bool) -
         for code in sorted(code for code in largest if support[code]):
             label = f"Accuracy on {quoted(shortened(cmp.data.classes.names[code], 14))}"
             rows.append([label, *("-" if own is None else percent(own[code]) for own in recalls)])
-    width = (_WIDTH - max(len(str(row[0])) for row in rows)) // len(models) - 2
+    width = (WIDTH - max(len(str(row[0])) for row in rows)) // len(models) - 2
     return Grid(["", *(shortened(ev.name, min(22, max(7, width))) for ev in models)], rows)
 
 
 def _pairs_grid(cmp: Comparison) -> Grid:
     goal, rows = cmp.plan.goal, []
-    for place, a in enumerate(cmp.ranking):
-        for b in cmp.ranking[place + 1 :]:
-            gap = cmp.gap(a, b)
-            assert gap is not None
-            interval = f"{signed(goal, gap.low)} to {signed(goal, gap.high)}"
-            figures = (
-                signed(goal, gap.difference),
-                interval,
-                p_value(gap.p),
-                p_value(gap.p_adjusted),
-            )
-            rows.append([shortened(a, 14), shortened(b, 14), *figures])
+    for a, b in combinations(cmp.ranking, 2):
+        gap = cmp.gap(a, b)
+        assert gap is not None
+        size = signed(goal, gap.difference), f"{signed(goal, gap.low)} to {signed(goal, gap.high)}"
+        tests = p_value(gap.p), p_value(gap.p_adjusted)
+        rows.append([shortened(a, 14), shortened(b, 14), *size, *tests])
     header = ["a", "b", "a - b", parts.interval_header(cmp), "p", "p (Holm)"]
     return Grid(header, rows, "All pairs", "llrrrr")
