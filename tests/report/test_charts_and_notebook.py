@@ -30,6 +30,12 @@ def test_the_dot_is_at_the_cutoff(customers):
     assert 1 - float(y) / chart.spec["height"] == pytest.approx(ev["recall"].value)
 
 
+def test_tied_top_scores_draw_the_first_step_of_precision():
+    chart = ff.evaluate(truth=[1, 1, 1, 0, 1, 0], score=[0.9] * 4 + [0.2] * 2).plot("pr")
+    x, y = re.search(r'mark-line role-mark.*? d="M(.*?),(.*?)L', chart.svg()).groups()
+    assert (float(x), 1 - float(y) / chart.spec["height"]) == pytest.approx((0, 3 / 4))
+
+
 def test_file_formats(tmp_path):
     chart = ff.from_counts(tp=5, fp=1, fn=2, tn=9).plot("matrix")
     for ending, start in {"png": b"\x89PNG", "pdf": b"%PDF", "svg": b"<svg", "json": b"{"}.items():

@@ -66,6 +66,9 @@ def test_each_way_to_set_the_cutoff(open_report, customers):
     set_by(page, "cost", miss=7, alarm=2)
     assert_shows(page, python(cutoff=python(cost="fn=7,fp=2").cutoff))
     assert f"--cutoff {cutoff_shown(page)} " in page.inner_text("#gate-command pre")
+    assert "A miss costs 7 and a false alarm 2" in page.inner_text("#chart-cost")
+    page.fill("#slider", "5")
+    assert "A miss costs 7 and a false alarm 2" in page.inner_text("#chart-cost")
 
 
 def test_model_segment_layout_and_link(open_report, customers):

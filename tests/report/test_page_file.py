@@ -26,7 +26,8 @@ def test_every_stop_has_the_counts_of_its_cutoff(customers, tmp_path, model):
     flagged = score > np.array(entry["ladders"]["1"]["cutoffs"], score.dtype)[:, None]
     assert entry["ladders"]["1"]["rows"] == sorted(set(flagged.sum(axis=1)))
     assert (flagged[0].sum(), flagged[-1].sum()) == (0, len(score))
-    assert len(entry["views"]) == 4
+    regions = [view["where"].removeprefix("region = ") for view in entry["views"][1:]]
+    assert regions == ["Islands", "North", "South"]
     for view in entry["views"]:
         inside = np.array([view.get("where", r).endswith(r) for r in customers["region"]])
         assert view["scores"]["1"]["tp"] == (flagged & churned & inside).sum(axis=1).tolist()

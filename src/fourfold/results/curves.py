@@ -33,9 +33,9 @@ def curve(figures: Figures, kind: str, label: object, points: int | None) -> Col
 
     if kind == "calibration":
         figures.check(Ask(METRICS["ece"]))
-        code = None if label is None else _scored_class(figures, label)
+        code = None if label is None else scored_class(figures, label)
         return curves.calibration(card.tallies.bins(card.settings.bins, code), card.settings)
-    code = _scored_class(figures, label)
+    code = scored_class(figures, label)
     if kind == "net_benefit":
         if not card.tallies.prediction.has_probabilities:
             raise InputError("Net benefit needs probabilities, and these scores are none.")
@@ -53,10 +53,10 @@ def curve(figures: Figures, kind: str, label: object, points: int | None) -> Col
 def gains(figures: Figures, groups: int, label: object) -> Columns:
     if not (isinstance(groups, Integral) and 1 <= groups <= 10_000):
         raise InputError(f"groups is {groups}; give a whole number from 1 to 10,000.")
-    return curves.gains(figures.card.tallies.sweep(_scored_class(figures, label)), groups)
+    return curves.gains(figures.card.tallies.sweep(scored_class(figures, label)), groups)
 
 
-def _scored_class(figures: Figures, label: object) -> int:
+def scored_class(figures: Figures, label: object) -> int:
     truth, prediction = figures.card.tallies.truth, figures.card.tallies.prediction
     if prediction.scores is None:
         raise InputError(

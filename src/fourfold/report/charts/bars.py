@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from fourfold.report.charts import style
 from fourfold.report.charts.drawing import LABEL, Drawing, drawing
-from fourfold.report.charts.style import DOT, REFERENCE, Spec, at, calculated, layer, number
+from fourfold.report.charts.layers import at, calculated, layer, number
+from fourfold.report.charts.style import DOT, REFERENCE, Spec
 
 _BY_NAME: Spec = {
     "field": "place",

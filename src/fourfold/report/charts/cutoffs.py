@@ -6,8 +6,9 @@ of the near-best range, and `nothing` the cost of doing nothing.
 
 from fourfold.report.charts import style
 from fourfold.report.charts.drawing import LABEL, Drawing, drawing
+from fourfold.report.charts.layers import at, calculated, layer, number, share
 from fourfold.report.charts.lines import FLAGGED, Formulas
-from fourfold.report.charts.style import DOT, REFERENCE, Spec, at, calculated, layer, number, share
+from fourfold.report.charts.style import DOT, REFERENCE, Spec
 
 
 def cost(formulas: Formulas, is_rare: bool) -> Drawing:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from fourfold.report.charts import style
 from fourfold.report.charts.drawing import LABEL, Drawing, drawing
-from fourfold.report.charts.style import Spec, calculated, layer, number
+from fourfold.report.charts.layers import calculated, layer, number
+from fourfold.report.charts.style import Spec
 
-MOST_NUMBERED = 24
+_MOST_NUMBERED = 24
 
 
 def matrix(names: Sequence[str]) -> Drawing:
@@ -15,31 +16,24 @@ def matrix(names: Sequence[str]) -> Drawing:
     `sides` is one row, with the titles `down` and `across`.
     """
     classes = len(names)
-    step = max(9, min(96, 480 // classes if classes <= 8 else 860 // classes))
-    step = min(step, 56) if classes > 8 else step
+    is_numbered = classes <= _MOST_NUMBERED
+    step = min(96, 480 // classes) if classes <= 8 else max(9, min(56, 860 // classes))
 
     def side(field: str, title: str, **axis: object) -> Spec:
         labels = {"labelExpr": LABEL, "labelColor": style.INK, "labelFontSize": min(12, step)}
-        grid = {"grid": classes > MOST_NUMBERED, "tickBand": "extent", "gridOpacity": 0.6}
+        grid = {"grid": not is_numbered, "tickBand": "extent", "gridOpacity": 0.6}
         return {
             "field": field,
             "type": "ordinal",
             "title": {"signal": f"data('sides')[0] ? data('sides')[0].{title} : ''"},
             "scale": {"domain": list(range(classes))},
-            "axis": {
-                **labels,
-                **grid,
-                "labelLimit": 120,
-                "labelOverlap": False,
-                **axis,
-            },
+            "axis": {**labels, **grid, "labelLimit": 120, "labelOverlap": False, **axis},
         }
 
     is_flat = max(map(len, names)) * 8 < step
     turned = {} if is_flat else {"labelAlign": "left", "labelBaseline": "middle"}
     x = side("column", "across", orient="top", labelAngle=0 if is_flat else -90, **turned)
     y = side("row", "down")
-    is_numbered = classes <= MOST_NUMBERED
     gap = {"stroke": style.PAPER, "strokeWidth": 2, "cornerRadius": 4} if is_numbered else {}
 
     shade = {"domain": [0, 1], "range": [0.04, 0.6] if is_numbered else [0.05, 1]}

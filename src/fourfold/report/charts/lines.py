@@ -8,11 +8,21 @@ from collections.abc import Mapping, Sequence
 
 from fourfold.report.charts import style
 from fourfold.report.charts.drawing import LABEL, Drawing, drawing
-from fourfold.report.charts.style import DOT, REFERENCE, Spec, at, calculated, layer, number, share
+from fourfold.report.charts.layers import at, calculated, layer, number, share
+from fourfold.report.charts.style import DOT, REFERENCE, Spec
 
 Formulas = Mapping[str, str]
 
 FLAGGED = "Share of rows flagged, highest scores first"
+
+# Flagging nothing has no precision. Lending it the next one draws the first step, which is a long
+# one where the highest scores are tied.
+_FROM_THE_START: list[Spec] = [
+    {"window": [{"op": "lead", "field": "precision", "as": "next"}], "groupby": ["series"]},
+    *calculated(
+        precision="datum.tp + datum.fp ? datum.precision : isValid(datum.next) ? datum.next : NaN"
+    ),
+]
 
 
 def roc(formulas: Formulas, names: Sequence[str]) -> Drawing:
@@ -31,7 +41,7 @@ def precision_recall(formulas: Formulas, names: Sequence[str]) -> Drawing:
         y=y,
     )
     # Steps, because a straight line between two points promises precision that no cutoff has.
-    curves = _curves(formulas, names, x, y, interpolate="step-before")
+    curves = _curves(formulas, names, x, y, *_FROM_THE_START, interpolate="step-before")
     note = "How often a flag is right as more positives are found. Guessing stays at the base rate."
     return drawing("Precision and recall", note, [guessing, *curves], names)
 
@@ -77,12 +87,12 @@ def _diagonal(x: Spec, y: Spec) -> Spec:
     return {"data": {"values": ends}, "mark": mark, "encoding": {"x": x, "y": y}}
 
 
-def _curves(formulas: Formulas, names: Sequence[str], x: Spec, y: Spec, **mark: str) -> list[Spec]:
+def _curves(
+    formulas: Formulas, names: Sequence[str], x: Spec, y: Spec, *reshaping: Spec, **mark: str
+) -> list[Spec]:
     across, up = x["field"], y["field"]
-    figures = [
-        *calculated(**{across: formulas[across], up: formulas[up]}),
-        {"filter": f"isFinite(datum.{across}) && isFinite(datum.{up})"},
-    ]
+    figures = calculated(**{across: formulas[across], up: formulas[up]})
+    defined = {"filter": f"isFinite(datum.{across}) && isFinite(datum.{up})"}
     legend = {"labelExpr": LABEL, "columns": 3, "labelLimit": {"expr": "width / 3 - 24"}}
     series = {"field": "series", "type": "nominal", "legend": legend if len(names) > 1 else None}
     line = layer(
@@ -93,10 +103,12 @@ def _curves(formulas: Formulas, names: Sequence[str], x: Spec, y: Spec, **mark: 
             **mark,
         },
         *figures,
+        *reshaping,
+        defined,
         x=x,
         y=y,
         order=number("step"),
         color=series | {"scale": {"range": style.SERIES}},
         strokeDash=series | {"scale": {"range": style.DASHES}},
     )
-    return [line, layer("point", DOT, *figures, x=at("x", across), y=at("y", up))]
+    return [line, layer("point", DOT, *figures, defined, x=at("x", across), y=at("y", up))]

@@ -12,19 +12,18 @@ from fourfold.tables.targets import whole_file
 
 
 def chart_library() -> str:
-    cached = _cache_file()
-    with suppress(OSError, UnicodeDecodeError):
-        checksum, _, script = cached.read_bytes().decode().partition("\n") if cached else ("",) * 3
+    cached = _cache_folder() / f"vega-{version('vl-convert-python')}.js"
+    # A cache that cannot be read or written costs time, and nothing else.
+    with suppress(OSError, UnicodeDecodeError, RuntimeError):
+        checksum, _, script = cached.expanduser().read_bytes().decode().partition("\n")
         if checksum == _checksum(script):
             return script
 
     import vl_convert
 
     script = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
-    # A cache that cannot be written costs time, and nothing else.
-    if cached:
-        with suppress(InputError), whole_file(cached) as draft:
-            draft.write_bytes(f"{_checksum(script)}\n{script}".encode())
+    with suppress(InputError), whole_file(cached) as draft:
+        draft.write_bytes(f"{_checksum(script)}\n{script}".encode())
     return script
 
 
@@ -32,18 +31,9 @@ def _checksum(script: str) -> str:
     return f"// {zlib.crc32(script.encode()):08x}"
 
 
-def _cache_file() -> Path | None:
-    name = f"vega-{version('vl-convert-python')}.js"
+def _cache_folder() -> Path:
     if own := os.environ.get("FOURFOLD_CACHE"):
-        return Path(own, name)
-    if shared := os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"):
-        return Path(shared, "fourfold", name)
-    try:
-        return (
-            Path.home()
-            / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-            / "fourfold"
-            / name
-        )
-    except RuntimeError:
-        return None
+        return Path(own)
+    given = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    return Path(given or usual, "fourfold")

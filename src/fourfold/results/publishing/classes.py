@@ -6,9 +6,9 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.results.publishing.plain import Plain, plain
 from fourfold.scan.dataset import Dataset
 
-_EVERY_CELL_OF_A_TABLE = 144
 MOST_CLASSES = 120
-MOST_CELLS = MOST_CLASSES**2
+#: Up to this many classes the page draws the matrix as a table, with every cell.
+MOST_IN_TABLE = 12
 
 
 def largest_classes(data: Dataset, most: int = MOST_CLASSES) -> list[int]:
@@ -29,7 +29,7 @@ def scored_classes(ev: Evaluation, most: int) -> list[int]:
     return largest_classes(ev.data, most)
 
 
-def matrix_among(ev: Evaluation, codes: list[int], most: int = MOST_CELLS) -> Plain:
+def matrix_among(ev: Evaluation, codes: list[int], most: int = MOST_CLASSES**2) -> Plain:
     """The largest cells, as `row × classes + column`, and each class's table against all others."""
     confusion = ev.card.counts.confusion
     place = np.full(confusion.classes, -1)
@@ -38,7 +38,7 @@ def matrix_among(ev: Evaluation, codes: list[int], most: int = MOST_CELLS) -> Pl
     inside = np.flatnonzero((actual >= 0) & (predicted >= 0))
     first = np.where(actual == predicted, np.inf, confusion.mass)[inside]
     # Equal cells stay or go together, or the first classes would look worse than the last.
-    most = max(most, len(codes), _EVERY_CELL_OF_A_TABLE)
+    most = max(most, len(codes), MOST_IN_TABLE**2)
     kept = inside if len(inside) <= most else inside[first > np.sort(first)[-most - 1]]
     tables = confusion.counts[np.array(codes)]
     return {

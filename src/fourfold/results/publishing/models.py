@@ -60,6 +60,7 @@ def shown_models(models: Sequence[Evaluation]) -> list[Shown]:
         room -= size
         shown.append(Shown(ev, cutoffs, entry, []))
 
+    kept: list[tuple[Shown, Segment, Plain]] = []
     for turn in zip_longest(*wanted[: len(shown)]):
         views = [
             (model, part, _segment_view(part, codes, model.cutoffs))
@@ -69,9 +70,13 @@ def shown_models(models: Sequence[Evaluation]) -> list[Shown]:
         room -= sum(len(compact_json(found).encode()) for _, _, found in views)
         if room < 0:
             break
-        for model, part, found in views:
-            model.parts.append(part)
-            model.entry["views"].append(found)
+        kept += views
+
+    # The largest were kept, but groups such as folds and ages read best in their own order.
+    place = {id(part): (not part.weak, n) for ev in models for n, part in enumerate(ev.parts)}
+    for model, part, found in sorted(kept, key=lambda each: place[id(each[1])]):
+        model.parts.append(part)
+        model.entry["views"].append(found)
     for model in shown:
         model.entry["segmentsLeftOut"] = len(_telling(model.ev.parts)) - len(model.parts)
     return shown

@@ -1,16 +1,16 @@
 """All that the report page holds."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 from fourfold.report.page.writing import write_page
 from fourfold.report.targets import check_page
 from fourfold.results.comparison import Comparison
 from fourfold.results.publishing import commands, drawings, standings
-from fourfold.results.publishing.classes import largest_classes
+from fourfold.results.publishing.classes import MOST_IN_TABLE, largest_classes
 from fourfold.results.publishing.models import left_out, shown_models
 from fourfold.results.publishing.opening import opening
 from fourfold.results.publishing.plain import Plain
+from fourfold.results.publishing.scored import is_cut_by_cost
 from fourfold.results.publishing.sources import input_files
 from fourfold.results.result import Result
 from fourfold.results.text.explaining import AVERAGES
@@ -43,17 +43,18 @@ def save_page(result: Result, path: str | Path, *, with_rows: bool) -> Path:
         "reproduce": commands.reproducing(result),
         "averages": AVERAGES,
     }
-    rule = result.plan.rule
     data = {
         "classes": classes,
         "positiveFlags": [commands.flag("positive", name) for name in classes],
         "classCount": truth.classes,
+        "mostInTable": MOST_IN_TABLE,
+        "isBinary": result.is_binary,
         "positive": None if truth.positive is None else codes.index(truth.positive),
         "isWeighted": result.is_weighted,
-        "layout": asdict(wishes.layout) | {"normalize": wishes.layout.shares_of},
+        "layout": {"rows": wishes.layout.rows, "shares": wishes.layout.shares_of or ""},
         "beta": wishes.settings.beta,
         "costs": _costs(result),
-        "isCostGoal": bool(rule and rule.goal and rule.goal.metric.family == "cost"),
+        "isCostGoal": is_cut_by_cost(result.plan),
         "metrics": _metrics(result),
         "models": [model.entry for model in shown],
         "rows": rows,

@@ -1,27 +1,27 @@
 """A result's charts on their own: `plot`, --plots and the notebook."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from fourfold.errors import InputError, listed, quoted, suggestion
+from fourfold.report.charts import lines
 from fourfold.report.charts.drawing import Drawing
 from fourfold.report.charts.picture import Chart
 from fourfold.report.charts.style import SERIES
 from fourfold.report.notebook import as_html
 from fourfold.report.targets import CHART_KINDS
-from fourfold.report.wording import amount, exact, percent
-from fourfold.results.curves import usual_name
+from fourfold.report.wording import exact
+from fourfold.results.curves import scored_class, usual_name
 from fourfold.results.evaluation import Evaluation
-from fourfold.results.publishing import drawings, scored
-from fourfold.results.publishing.classes import largest_classes, matrix_among, scored_classes
-from fourfold.results.publishing.plain import Plain
+from fourfold.results.publishing import chart_rows, drawings, scored
+from fourfold.results.publishing.classes import largest_classes, scored_classes
 from fourfold.results.publishing.sources import input_files
 from fourfold.results.result import Result
+from fourfold.stats.asks import Ask
+from fourfold.stats.metrics import METRICS
 
-_STOPS = 300
 _OF_SERIES = ("roc", "pr", "gain", "lift")
 
 
@@ -49,10 +49,8 @@ def charts_of(result: Result, kinds: tuple[str, ...] = CHART_KINDS) -> dict[str,
     """Those that this result has."""
     found = {}
     for kind in kinds:
-        try:
+        with suppress(InputError):
             found[kind] = plot(result, kind)
-        except InputError:
-            continue
     return found
 
 
@@ -72,103 +70,46 @@ def _subject(ev: Evaluation) -> str:
 
 def _matrix(result: Result) -> tuple[Drawing, str]:
     ev, codes = result.in_order[0], largest_classes(result.data)
-    layout, among = ev.matrix.layout, matrix_among(ev, codes)
-    cells = []
-    for cell, count in zip(among["cells"], among["counts"], strict=True):
-        a, p = divmod(cell, len(codes))
-        places = {"actual": a, "predicted": p}
-        totals = {
-            "actual": among["tp"][a] + among["fn"][a],
-            "predicted": among["tp"][p] + among["fp"][p],
-        }
-        wholes = {"row": totals[layout.rows], "column": totals[layout.columns], "all": among["all"]}
-        text = percent(count / wholes[layout.shares_of]) if layout.shares_of else amount(count)
-        position = {"row": places[layout.rows], "column": places[layout.columns]}
-        cells.append(
-            places | position | {"count": count, "share": count / totals["actual"], "text": text}
-        )
-    sides = [{"down": layout.rows.capitalize(), "across": layout.columns.capitalize()}]
+    tables = chart_rows.of_matrix(ev, codes)
     subject = _subject(ev)
-    if len(codes) < len(ev.classes) or among["cellsLeftOut"]:
-        subject += f" The {len(cells):,} largest cells of the {len(codes)} largest classes."
-    return drawings.of_matrix(result, codes).holding(cells=cells, sides=sides), subject
+    if len(codes) < len(ev.classes):
+        subject += f" The cells of the {len(codes)} largest classes."
+    return drawings.of_matrix(result, codes).holding(**tables), subject
 
 
 def _of_scores(result: Result, kind: str, label: Any) -> tuple[Drawing, str]:
     models = [ev for ev in result.in_order if ev.card.tallies.prediction.scores is not None]
     ev = (models or result.in_order)[0]
-    code = ev.data.truth.positive if label is None else ev.data.classes.find(label, "label=")
     if kind == "calibration":
-        ev.curve(kind, label=label)  # says why, where there is none
-        own = None if label is None and not ev.card.tallies.prediction.has_one_score else code
-        about = "its own answer" if own is None else quoted(ev.classes[own])
-        drawing = drawings.of_scores(result, [])[kind].holding(bins=scored.calibration(ev, own))
-        return drawing, f"Model {quoted(ev.name)}: the probability of {about}."
-    if code is None and models and kind in _OF_SERIES:
-        codes = scored_classes(ev, len(SERIES))
-        drawing = drawings.of_scores(result, [ev.classes[own] for own in codes])[kind]
-        curves = _curves([(ev, own) for own in codes], is_of_model=False)
-        which = "Each class" if len(codes) == len(ev.classes) else "The largest classes, each"
-        return drawing.holding(curves=curves, point=[]), f"{_subject(ev)} {which} against the rest."
+        return _calibration(ev, label)
+    if models and kind in _OF_SERIES and label is None and ev.positive is None:
+        return _of_each_class(ev, kind)
 
-    ev.curve("cost" if kind == "cost" else "roc", label=label, points=2)  # likewise
-    assert code is not None
+    code = scored_class(ev.figures, label)
+    if kind == "cost":
+        ev.curve(kind, label=label, points=2)  # says why, where there is none
     drawing = drawings.of_scores(result, [model.name for model in models])[kind]
     subject = f"{_subject(ev)} Positive class {quoted(ev.classes[code])}."
-    if kind in _OF_SERIES:
-        subject += f" The best {len(SERIES)} of {len(models)} models." * (len(models) > len(SERIES))
-        curves = _curves([(model, code) for model in models[: len(SERIES)]], is_of_model=True)
-        return drawing.holding(curves=curves, point=_point(ev, code)), subject
-    return drawing.holding(**_of_one(ev, code, kind)), subject
+    if kind not in _OF_SERIES:
+        return drawing.holding(**chart_rows.of_one(ev, code, kind)), subject
+    if len(models) > len(SERIES):
+        subject += f" The best {len(SERIES)} of {len(models)} models."
+    curves = chart_rows.curves([(m, code) for m in models[: len(SERIES)]], is_of_model=True)
+    return drawing.holding(curves=curves, point=chart_rows.point(ev, code)), subject
 
 
-def _of_one(ev: Evaluation, code: int, kind: str) -> dict[str, list[Plain]]:
-    if kind == "deciles":
-        return {"deciles": scored.deciles(ev, code)}
-    if kind == "scores":
-        return {"histogram": [scored.histogram(ev, code)], "point": _point(ev, code)}
-    stops = _stops(ev, code, scored.cutoffs_of(ev, code, _STOPS))
-    tables = {
-        "stops": stops,
-        "band": _stops(ev, code, [*(ev.near_best or ())]),
-        "point": _point(ev, code),
-    }
-    if kind == "tradeoff":
-        return tables
-    nothing = min(stops[0]["cost"], stops[-1]["cost"])
-    goal = ev.choice and ev.choice.rule.goal
-    return tables | {
-        "stops": [stop | {"nothing": nothing} for stop in stops],
-        "nothing": [{"cost": nothing}],
-        "band": tables["band"] if goal and goal.metric.family == "cost" else [],
-    }
+def _calibration(ev: Evaluation, label: Any) -> tuple[Drawing, str]:
+    ev.figures.check(Ask(METRICS["ece"]))
+    is_of_class = label is not None or ev.card.tallies.prediction.has_one_score
+    code = scored_class(ev.figures, label) if is_of_class else None
+    about = "its own answer" if code is None else quoted(ev.classes[code])
+    drawing = lines.calibration().holding(bins=scored.calibration(ev, code))
+    return drawing, f"Model {quoted(ev.name)}: the probability of {about}."
 
 
-def _curves(lines: list[tuple[Evaluation, int]], *, is_of_model: bool) -> list[Plain]:
-    return [
-        stop | {"series": series, "isChosen": series == 0, "isOfModel": is_of_model}
-        for series, (ev, code) in enumerate(lines)
-        for stop in _stops(ev, code, scored.cutoffs_of(ev, code, _STOPS))
-    ]
-
-
-def _stops(ev: Evaluation, code: int, cutoffs: list[float]) -> list[Plain]:
-    track = scored.counts_by_cutoff(ev, code, cutoffs)
-    return [
-        {
-            "step": step,
-            "tp": tp,
-            "fp": fp,
-            "fn": track["positives"] - tp,
-            "tn": track["negatives"] - fp,
-        }
-        | {
-            "cutoff": cutoff if np.isfinite(cutoff) else None,
-            "cost": track["cost"] and track["cost"][step],
-        }
-        for step, (cutoff, tp, fp) in enumerate(zip(cutoffs, track["tp"], track["fp"], strict=True))
-    ]
-
-
-def _point(ev: Evaluation, code: int) -> list[Plain]:
-    return [] if ev.cutoff is None else _stops(ev, code, [ev.cutoff])
+def _of_each_class(ev: Evaluation, kind: str) -> tuple[Drawing, str]:
+    codes = scored_classes(ev, len(SERIES))
+    drawing = drawings.of_scores(ev, [ev.classes[code] for code in codes])[kind]
+    curves = chart_rows.curves([(ev, code) for code in codes], is_of_model=False)
+    which = "Each class" if len(codes) == len(ev.classes) else "The largest classes, each"
+    return drawing.holding(curves=curves, point=[]), f"{_subject(ev)} {which} against the rest."

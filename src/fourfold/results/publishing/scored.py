@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fourfold.results.evaluation import Evaluation
+from fourfold.results.plan import Plan
 from fourfold.results.publishing.ladder import ladder, positions_at
 from fourfold.results.publishing.plain import Plain, plain, records
 from fourfold.stats import curves
@@ -18,6 +19,11 @@ def cutoffs_of(ev: Evaluation, code: int, most: int) -> list[float]:
     """With the model's own cutoff, and the ends of its near-best band, among them."""
     own = [] if ev.cutoff is None else [ev.cutoff]
     return ladder(ev.card.tallies, code, most, [*own, *(ev.near_best or ())])
+
+
+def is_cut_by_cost(plan: Plan) -> bool:
+    """Whether the near-best band is that of the cost."""
+    return bool(plan.rule and plan.rule.goal and plan.rule.goal.metric.family == "cost")
 
 
 def counts_by_cutoff(ev: Evaluation, code: int, cutoffs: Sequence[float]) -> Plain:

@@ -32,10 +32,9 @@ def data_name(data: Dataset) -> str | None:
 
 
 def without_folders(text: str, data: Dataset) -> str:
-    files = [
-        *input_files(data),
-        *([Path(data.table.name)] if data_name(data) and data.table else []),
-    ]
+    files = input_files(data)
+    if data.table and data.table.paths:
+        files.append(Path(data.table.name))
     folders = {str(folder) for file in files for folder in (file.parent, file.absolute().parent)}
     for folder in sorted(folders - {".", os.sep}, key=len, reverse=True):
         text = re.sub(rf"(?<![\w{re.escape(os.sep)}]){re.escape(folder + os.sep)}", "", text)

@@ -5,14 +5,12 @@ from collections.abc import Mapping, Sequence
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.main_figures import main_asks
 from fourfold.results.publishing import scored
-from fourfold.results.publishing.classes import matrix_among
+from fourfold.results.publishing.classes import MOST_IN_TABLE, matrix_among
 from fourfold.results.publishing.plain import Plain
 from fourfold.results.text.explaining import working
 from fourfold.results.text.names import shown, shown_idle_or, shown_interval, title
 from fourfold.stats.asks import AVERAGES, Ask
 from fourfold.stats.metrics import METRICS
-
-_FEW_CLASSES = 12
 
 
 def view(
@@ -39,7 +37,7 @@ def view(
         return found
     return found | {
         "confused": ev.matrix.most_confused() if card.has_matrix else [],
-        "byClass": [_of_class(ev, code, code in cutoffs, len(codes)) for code in codes],
+        "byClass": [_of_class(ev, code, code in cutoffs) for code in codes],
         "calibration": scored.calibration(ev, None),
     }
 
@@ -75,9 +73,9 @@ def _of_score(ev: Evaluation, code: int, cutoffs: Sequence[float]) -> Plain:
     }
 
 
-def _of_class(ev: Evaluation, code: int, is_scored: bool, classes: int) -> dict[str, list[str]]:
+def _of_class(ev: Evaluation, code: int, is_scored: bool) -> dict[str, list[str]]:
     """Values and intervals. The page works out the other count metrics from their formulas."""
-    names = ["precision", "recall", *(["f1"] if classes <= _FEW_CLASSES else [])]
+    names = ["precision", "recall", *(["f1"] if len(ev.data.classes) <= MOST_IN_TABLE else [])]
     names += ["roc_auc", "gini", "ks", "average_precision"] if is_scored else []
     asks = [Ask(METRICS[name], code=code) for name in names if not ev.card.lacks(METRICS[name])]
     estimates = {ask: ev.figures.estimate(ask) for ask in asks}

@@ -7,7 +7,6 @@ import { showCellRows } from "./rows.js";
 import { change, state } from "./state.js";
 import { amount, number, percent } from "./wording.js";
 
-const MOST_IN_TABLE = 12;
 const MATRIX_NOTE = byId("matrix-note").textContent;
 
 function heatMapCells({ cells, counts, tp, fp, fn, tn }) {
@@ -27,7 +26,7 @@ function heatMapCells({ cells, counts, tp, fp, fn, tn }) {
 }
 
 function wholeMatrix({ matrix }) {
-  const isTable = reveal(byId("matrix"), page.classes.length <= MOST_IN_TABLE);
+  const isTable = reveal(byId("matrix"), page.classes.length <= page.mostInTable);
   reveal(byId("chart-matrix"), !isTable);
   const leftOut = ` The ${amount(matrix.cellsLeftOut)} smallest cells are not drawn.`;
   write(byId("matrix-note"), MATRIX_NOTE + (matrix.cellsLeftOut ? leftOut : ""));
@@ -77,7 +76,7 @@ export function manyClasses({ view }) {
   byId("confused").replaceChildren(table(["Actual", "Taken for", "Rows", "Of the class"], pairs));
 
   const codes = [...page.classes.keys()];
-  const isLong = codes.length > MOST_IN_TABLE;
+  const isLong = codes.length > page.mostInTable;
   const f1 = (code) => metricValue("f1", ownCounts(view, code)) || 0;
   if (isLong) codes.sort((a, b) => f1(a) - f1(b));
   const header = [isLong ? "Class, weakest first" : "Class", "Rows", "Precision", "Recall", "F1"];

@@ -15,8 +15,10 @@ const ofClass = (command, code) =>
 function showCommand(id, words) {
   if (!reveal(byId(id), words[0])) return;
   const [line, text] = [byId(id).querySelector("pre"), words.filter(Boolean).join(" ")];
-  // Each word is a box, so that a line never breaks inside a flag.
-  const boxes = text.split(/( )/).map((word) => (word === " " ? word : element("span", {}, word)));
+  // Each flag is a box with its value, so that a line breaks between flags.
+  const boxes = text
+    .split(/( )(?=--)/)
+    .map((word) => (word === " " ? word : element("span", {}, word)));
   if (line.textContent !== text || !line.children.length) line.replaceChildren(...boxes);
 }
 

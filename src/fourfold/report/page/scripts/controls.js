@@ -1,6 +1,6 @@
 // The bar that stays in view, and the two switches of the matrix.
 import { isValid, lowest } from "./aims.js";
-import { isBinary, metricValue, page, rowsText } from "./data.js";
+import { isAsGiven, isBinary, metricValue, page, rowsText } from "./data.js";
 import { byId, reveal, write } from "./dom.js";
 import { change, currentScene, sceneOf, state } from "./state.js";
 import { amount, percent, shortened } from "./wording.js";
@@ -66,8 +66,7 @@ function controlNote({ view, ladder, track, cutoff }) {
     const kept = amount(ladder.cutoffs.length);
     notes.push(`Shown at ${cutoff}, the nearest of the ${kept} cutoffs that this page holds.`);
   }
-  const isAsGiven = aim?.miss === page.costs?.miss && aim?.alarm === page.costs?.alarm;
-  if (aim?.by === "cost" && track.cost && !isAsGiven) {
+  if (aim?.by === "cost" && track.cost && !isAsGiven(aim)) {
     notes.push(
       "These costs set the cutoff and the cost chart. Other cost figures keep the run's own.",
     );

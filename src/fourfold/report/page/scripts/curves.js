@@ -1,7 +1,7 @@
 // Which rows each chart gets. A moved cutoff changes only the data set `point`.
 import { lowest } from "./aims.js";
 import { draw } from "./charts.js";
-import { countsAt, page, priced } from "./data.js";
+import { countsAt, isAsGiven, page, priced } from "./data.js";
 import { byId, reveal, write } from "./dom.js";
 import { state, viewOf } from "./state.js";
 
@@ -43,12 +43,11 @@ function pricesFor(track) {
   const { aim } = state;
   if (aim?.by !== "cost" && byId("by").value !== "cost")
     return track.cost ? null : { miss: 1, alarm: 1 };
-  const typed =
-    aim?.by === "cost"
-      ? aim
-      : { miss: byId("miss").valueAsNumber || 0, alarm: byId("alarm").valueAsNumber || 0 };
-  const isAsGiven = typed.miss === page.costs?.miss && typed.alarm === page.costs?.alarm;
-  return isAsGiven || (!aim && track.cost) ? null : { miss: typed.miss, alarm: typed.alarm };
+  // A move of the slider ends the aim, and leaves the costs in their fields.
+  const [miss, alarm] = ["miss", "alarm"].map((id) =>
+    aim?.by === "cost" ? aim[id] : byId(id).valueAsNumber || 0,
+  );
+  return isAsGiven({ miss, alarm }) || (!aim && track.cost) ? null : { miss, alarm };
 }
 
 function nearlyCheapest(stops, nothing) {

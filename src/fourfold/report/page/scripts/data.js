@@ -3,7 +3,7 @@ import { byId } from "./dom.js";
 import { amount, percent } from "./wording.js";
 
 export const page = JSON.parse(byId("data").textContent);
-export const isBinary = page.classCount === 2 && page.positive !== null;
+export const { isBinary } = page;
 export const metricNamed = new Map(page.metrics.map((metric) => [metric.name, metric]));
 
 for (const metric of page.metrics.filter((each) => each.expression)) {
@@ -37,6 +37,10 @@ export function ownCounts({ matrix, cost }, code) {
 }
 
 export const priced = (counts, { miss, alarm }) => counts.fn * miss + counts.fp * alarm;
+
+/** Whether typed costs are the run's own. */
+export const isAsGiven = ({ miss, alarm }) =>
+  miss === page.costs?.miss && alarm === page.costs?.alarm;
 
 export const rowsText = (count) =>
   `${amount(count)} ${page.isWeighted ? "weighted " : ""}row${count === 1 ? "" : "s"}`;

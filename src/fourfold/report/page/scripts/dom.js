@@ -30,7 +30,7 @@ export const named = (text, width = 40) => element("span", { title: text }, shor
 export const link = (key, content, click) =>
   element("button", { type: "button", class: "link", "data-key": key, click }, content);
 
-export function tableRow([first, ...others]) {
+function tableRow([first, ...others]) {
   const cell = (content) => (content?.tagName === "TD" ? content : element("td", {}, content));
   const heading = element("th", { scope: "row" }, ...[first].flat());
   return element("tr", {}, heading, ...others.map(cell));

@@ -1,5 +1,5 @@
 // A confusion matrix as a table, in the layout that the reader chose.
-import { isBinary, page, shareText } from "./data.js";
+import { page, shareText } from "./data.js";
 import { element, named, write } from "./dom.js";
 import { state } from "./state.js";
 import { amount, shortened } from "./wording.js";
@@ -83,7 +83,7 @@ export function grid(names, options) {
 
 /** One class against the rest. Two classes stay in the user's order. */
 export function fourfoldGrid(code, options) {
-  const isPair = isBinary || page.classCount === 2;
+  const isPair = page.classCount === 2;
   const names = isPair ? page.classes : [page.classes[code], "all others"];
   const yes = isPair ? code : 0;
   const role = (a, p) => `${a === p ? "t" : "f"}${p === yes ? "p" : "n"}`;

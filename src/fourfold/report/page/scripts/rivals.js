@@ -12,8 +12,9 @@ function aimInWords({ aim, code }) {
   if (!aim) return "Each model at its own recommended cutoff.";
   return {
     score: `Each model flags scores above ${aim.value}, or its nearest cutoff.`,
-    rows: `Each model flags at most ${aim.value.toLocaleString("en")} of all rows.`,
+    rows: `Each model flags at most ${aim.value?.toLocaleString("en")} of all rows.`,
     recall: `Each model finds at least ${aim.value}% of all positives.`,
+    cost: "Each model at its own cheapest cutoff.",
   }[aim.by];
 }
 
@@ -57,11 +58,9 @@ export function rivals({ code }) {
   byId("rivals").replaceChildren(...drawn.map(({ box }) => box));
   const more = models.length < page.models.length ? " Pick a further model above to add it." : "";
   return () => {
-    const isByCost = code !== null && state.aim?.by === "cost";
-    const aim = isByCost ? "Each model at its own cheapest cutoff." : aimInWords(state);
     write(
       byId("rivals-note"),
-      isTooWide ? "Choose a class to compare the models on it." : aim + more,
+      isTooWide ? "Choose a class to compare the models on it." : aimInWords(state) + more,
     );
     for (const { follow } of drawn) follow?.();
   };

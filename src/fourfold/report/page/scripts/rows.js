@@ -26,7 +26,7 @@ function answered(view) {
 function csvField(value) {
   const text = String(value ?? "");
   // A spreadsheet would run text that begins like a formula.
-  const isRisky = /^[=+\-@\t\r]/.test(text) && Number.isNaN(Number(text));
+  const isRisky = /^\s*[=+\-@]/.test(text) && Number.isNaN(Number(text));
   return `"${isRisky ? "'" : ""}${text.replaceAll('"', '""')}"`;
 }
 

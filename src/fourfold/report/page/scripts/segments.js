@@ -5,19 +5,13 @@ import { showErrorRows } from "./rows.js";
 import { change, sceneOf } from "./state.js";
 import { amount } from "./wording.js";
 
-const added = (values) => values.reduce((all, value) => all + value, 0);
-
 /** Of one class against the rest where one is chosen, else of all classes. */
 function tallyOf(model, view) {
   const { code, counts } = sceneOf(model, view);
   if (code === null) return view.matrix && { errors: view.matrix.errors, all: view.matrix.all };
-  return (
-    counts && {
-      ...counts,
-      errors: counts.fp + counts.fn,
-      all: added([counts.tp, counts.fp, counts.fn, counts.tn]),
-    }
-  );
+  if (!counts) return null;
+  const { tp, fp, fn, tn } = counts;
+  return { tp, fp, fn, errors: fp + fn, all: tp + fp + fn + tn };
 }
 
 function segmentRow(model, view, at, hasClass) {

@@ -20,9 +20,9 @@ export function readFragment() {
   Object.assign(state, {
     model,
     where: given.get("segment"),
-    code: isBinary || (code < 0 && !given.has("class")) ? page.positive : code < 0 ? null : code,
+    code: isBinary || !given.has("class") ? page.positive : code < 0 ? null : code,
     aim: [...aims, { by: "cost", miss, alarm }].find(isValid) ?? null,
-    shares: oneOf("shares", ["", "row", "column", "all"], page.layout.normalize ?? ""),
+    shares: oneOf("shares", ["", "row", "column", "all"], page.layout.shares),
     layout: oneOf("layout", ["actual", "predicted"], page.layout.rows),
   });
 }
@@ -34,7 +34,7 @@ function writeFragment() {
   if (where !== null) parts.set("segment", where);
   if (code !== page.positive) parts.set("class", page.classes[code] ?? "");
   if (aim) parts.set(aim.by, aim.by === "cost" ? `${aim.miss},${aim.alarm}` : aim.value);
-  if (shares !== (page.layout.normalize ?? "")) parts.set("shares", shares);
+  if (shares !== page.layout.shares) parts.set("shares", shares);
   if (layout !== page.layout.rows) parts.set("layout", layout);
   try {
     history.replaceState(null, "", `${location.href.split("#")[0]}#${parts}`);
