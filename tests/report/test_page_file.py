@@ -77,12 +77,13 @@ def test_infinite_scores(tmp_path):
 def test_no_rows_and_no_folders(customers, tmp_path):
     folder = tmp_path / "secret-project"
     folder.mkdir()
-    customers.drop("churn").write_csv(folder / "scores.csv")
-    customers.select("id", "churn").write_csv(folder / "truth.csv")
+    customers.drop("churn").head(-2).write_csv(folder / "scores.csv")
+    customers.select("id", "churn").tail(-3).write_csv(folder / "truth.csv")
     joined = {"truth_file": folder / "truth.csv", "on": "id"}
     ev = ff.evaluate(folder / "scores.csv", truth="churn", score="forest", **joined)
     text = ev.save(folder / "r.html").read_text("utf-8")
     assert "evaluate scores.csv" in text
+    assert "3 rows of scores.csv found no 'id' in truth.csv." in unescape(text)
     assert "secret-project" not in text
     assert "customer-" not in text
 

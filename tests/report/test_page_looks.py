@@ -34,6 +34,7 @@ def test_odd_names_stay_text_and_fit(open_report, width):
     assert {name for name in ODD if len(name) < 14} <= set(drawn)
     assert page.locator("#fourfold tbody th span").all_inner_texts() == cmp.classes
     assert page.evaluate(STICKING_OUT) == []
+    assert page.locator("#segment-table td .link").first.bounding_box()["height"] < 30
     page.click("#fourfold .cell >> nth=1")
     assert set(ODD) <= set(page.locator("#rows thead th").all_text_contents())
     assert page.locator("script").count() == 3

@@ -10,7 +10,7 @@ from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.main_figures import plain_asks
 from fourfold.results.publishing.plain import Plain
-from fourfold.results.publishing.sources import data_name, is_trained, without_folders
+from fourfold.results.publishing.sources import data_name, for_sharing, is_trained
 from fourfold.results.result import Result
 from fourfold.results.text import parts
 from fourfold.results.text.headline import headline
@@ -48,11 +48,15 @@ def opening(result: Result) -> Plain:
 
 def _notices(result: Result, said: list[str]) -> list[dict[str, str]]:
     """Gates and findings, each with its tag."""
-    blocks = [*parts.gate_lines(result), *parts.notices(result, everything=False, said=said)]
+    findings = [for_sharing(finding, result.data) for finding in result.findings]
+    blocks = [
+        *parts.gate_lines(result),
+        *parts.notices(result, findings, everything=False, said=said),
+    ]
     if manner := parts.how_exact(result):
         blocks.append(Notices([(Words("Note"), f"The rows were {manner}.")]))
     return [
-        {"tag": tag.text.capitalize(), "text": without_folders(text, result.data)}
+        {"tag": tag.text.capitalize(), "text": text}
         for block in blocks
         for tag, text in block.lines
     ]

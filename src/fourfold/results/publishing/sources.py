@@ -3,9 +3,11 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
+from fourfold.finding import Finding
 from fourfold.scan.dataset import Dataset
 
 #: The keywords whose values are paths.
@@ -31,7 +33,15 @@ def data_name(data: Dataset) -> str | None:
     return PurePath(data.table.name).name if data.table and data.table.paths else None
 
 
-def without_folders(text: str, data: Dataset) -> str:
+def for_sharing(finding: Finding, data: Dataset) -> Finding:
+    """Without what only the terminal may show: folders, and the IDs of rows."""
+    message = _without_folders(finding.message, data)
+    if finding.code == "unmatched-keys":
+        message = re.sub(r", such as '.*", ".", message, flags=re.DOTALL)
+    return replace(finding, message=message)
+
+
+def _without_folders(text: str, data: Dataset) -> str:
     files = input_files(data)
     if data.table and data.table.paths:
         files.append(Path(data.table.name))

@@ -35,7 +35,8 @@ _CLASSES_SHOWN = 10
 def comparison_summary(
     cmp: Comparison, *, everything: bool, explain: bool, gains: bool
 ) -> list[Block]:
-    page: list[Block] = [Words(cmp.verdict, "strong"), *parts.notices(cmp, everything=everything)]
+    page: list[Block] = [Words(cmp.verdict, "strong")]
+    page += parts.notices(cmp, cmp.findings, everything=everything)
     page += [parts.what_was_checked(cmp), _leaderboard(cmp)]
     shown_models = cmp.in_order if everything else cmp.in_order[:_SIDE_BY_SIDE]
     for start in range(0, len(shown_models), _SIDE_BY_SIDE):

@@ -35,7 +35,7 @@ def evaluation_summary(
 
     sentences = headline(ev)
     page: list[Block] = [Words(" ".join(sentences), "strong")]
-    page += parts.notices(ev, everything=everything, said=sentences)
+    page += parts.notices(ev, ev.findings, everything=everything, said=sentences)
     page.append(parts.what_was_checked(ev, *_source_of_matrix(ev)))
     if ev.card.has_matrix:
         page.append(matrix_grid(ev.matrix))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from fourfold.errors import counted, listed, quoted
 from fourfold.finding import Finding
@@ -44,7 +44,9 @@ def interval_header(result: Result) -> str:
     return f"{result.plan.wishes.settings.confidence * 100:g}% interval"
 
 
-def notices(result: Result, *, everything: bool, said: Sequence[str] = ()) -> list[Notices]:
+def notices(
+    result: Result, findings: Iterable[Finding], *, everything: bool, said: Sequence[str] = ()
+) -> list[Notices]:
     """In a comparison, what several models share, about the same classes, is told once.
 
     Sentences that are `said` above are not repeated.
@@ -52,7 +54,7 @@ def notices(result: Result, *, everything: bool, said: Sequence[str] = ()) -> li
     classes = set(map(quoted, result.classes))
     is_comparison = len(result.evaluations) > 1
     groups: dict[object, list[Finding]] = {}
-    for finding in result.findings:
+    for finding in findings:
         about = frozenset(classes.intersection(re.findall("'.*?'(?!\\w)", finding.message)))
         is_shared = finding.model is not None and not everything
         key = (finding.code, finding.level, about) if is_shared else finding

@@ -26,7 +26,8 @@ function seriesOf({ model, view, code }) {
     const models = page.models.slice(0, page.mostSeries);
     if (!models.includes(model)) models[models.length - 1] = model;
     lines = models.map((each) => ({
-      series: page.models.indexOf(each),
+      // A lone line is better known by its class.
+      series: page.models.length > 1 ? page.models.indexOf(each) : 1 + code,
       track: viewOf(each, state.where)?.scores[code],
       isChosen: each === model,
     }));

@@ -2,9 +2,11 @@
 import { page, shareText } from "./data.js";
 import { element, named, write } from "./dom.js";
 import { state } from "./state.js";
-import { amount, shortened } from "./wording.js";
+import { amount, quoted, shortened } from "./wording.js";
 
 const WORDS = { tp: "found", fn: "missed", fp: "false alarm", tn: "rightly left" };
+const OTHERS = "all others";
+const inPassing = (name) => (name === OTHERS ? name : quoted(shortened(name, 12)));
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** What a cell shows: its count, or its share of its row, its column or all. */
@@ -65,7 +67,7 @@ export function grid(names, options) {
     for (const a of places) {
       for (const p of places) {
         const [cell, count] = [cells[a][p], counts[a][p]];
-        const share = `${shareText(count, actual[a], 0)} of ${shortened(names[a], 12)}`;
+        const share = `${shareText(count, actual[a], 0)} of ${inPassing(names[a])}`;
         write(
           cell.firstChild,
           cellText(count, { actual: actual[a], predicted: predicted[p], all }),
@@ -77,6 +79,7 @@ export function grid(names, options) {
       write(ofPredicted[a], amount(predicted[a]));
     }
     write(ofAll, amount(all));
+    node.style.setProperty("--digits", amount(all).length);
   }
   return { node, fill };
 }
@@ -84,7 +87,7 @@ export function grid(names, options) {
 /** One class against the rest. Two classes stay in the user's order. */
 export function fourfoldGrid(code, options) {
   const isPair = page.classCount === 2;
-  const names = isPair ? page.classes : [page.classes[code], "all others"];
+  const names = isPair ? page.classes : [page.classes[code], OTHERS];
   const yes = isPair ? code : 0;
   const role = (a, p) => `${a === p ? "t" : "f"}${p === yes ? "p" : "n"}`;
   const { node, fill } = grid(names, { ...options, words: (a, p) => WORDS[role(a, p)] });

@@ -60,7 +60,7 @@ export function segments({ model, code }) {
     ),
   );
   const weak =
-    "Weak means worse than chance and the segment's base rate explain, at the recommended cutoff. Choose a segment to see the page for it.";
+    "Weak means that the model tells the classes apart less well there, by more than luck. Where one class is rare, it can be weak and yet seldom wrong. Choose a segment to see the page for it.";
   const more = ` There was no room for ${amount(model.segmentsLeftOut)} more; --export and --json have them all.`;
   write(
     byId("segment-note"),
