@@ -44,7 +44,7 @@ def of_comparison(cmp: Comparison) -> list[Gate]:
         for name in tested if requirement.model is None else [requirement.model]:
             ev = cmp[name]
             gate = required(requirement.condition, ev.expected, ev.cross_fitted is not None)
-            if requirement.model is None and rival is None and len(cmp) > 1:
+            if requirement.model is None and rival is None and not cmp.is_trained:
                 hint = f'Only the best model was tested; for another, write "NAME:{gate.rule}".'
                 gate = replace(gate, message=f"{gate.message} {hint}")
             gates.append(gate)

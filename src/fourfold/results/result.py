@@ -53,6 +53,11 @@ class Result(ABC):
         """Whether there are two classes, and one of them is the positive one."""
         return self.data.truth.classes == 2 and self.data.truth.positive is not None
 
+    @property
+    def is_trained(self) -> bool:
+        """Whether the rows are those that `train` held out."""
+        return self.data.recipe.get("command") == "train"
+
     @cached_property
     def is_weighted(self) -> bool:
         """Whether the figures are sums of weights, and not numbers of rows."""

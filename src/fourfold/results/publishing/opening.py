@@ -10,7 +10,7 @@ from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.main_figures import plain_asks
 from fourfold.results.publishing.plain import Plain
-from fourfold.results.publishing.sources import data_name, for_sharing, is_trained
+from fourfold.results.publishing.sources import data_name, for_sharing
 from fourfold.results.result import Result
 from fourfold.results.text import parts
 from fourfold.results.text.headline import headline
@@ -95,7 +95,7 @@ def _facts(result: Result, ev: Evaluation) -> list[tuple[str, str]]:
     truth = result.data.truth
     code = ev.card.commonest if truth.positive is None else truth.positive
     share = percent(float(truth.support[code] / truth.support.sum()))
-    rows = "Test rows" if is_trained(result.data) else "Rows"
+    rows = "Test rows" if result.is_trained else "Rows"
     facts = [(f"{rows}, weighted" if result.is_weighted else rows, f"{result.rows:,}")]
     if len(result.classes) != 2:
         facts.append(("Classes", f"{len(result.classes):,}"))

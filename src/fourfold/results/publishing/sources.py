@@ -23,11 +23,6 @@ def input_files(data: Dataset) -> list[Path]:
     return [*(data.table.paths if data.table else ()), *named]
 
 
-def is_trained(data: Dataset) -> bool:
-    """Whether the rows are those that `train` held out."""
-    return data.recipe.get("command") == "train"
-
-
 def data_name(data: Dataset) -> str | None:
     """The table's file, folder or pattern, without the folders above it."""
     return PurePath(data.table.name).name if data.table and data.table.paths else None

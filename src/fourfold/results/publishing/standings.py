@@ -5,7 +5,6 @@ from fourfold.results.comparison import Comparison
 from fourfold.results.estimate import finite
 from fourfold.results.main_figures import main_asks
 from fourfold.results.publishing.plain import Plain
-from fourfold.results.publishing.sources import is_trained
 from fourfold.results.result import Result
 from fourfold.results.text.leaderboard import goal_cells, how_tested
 from fourfold.results.text.names import (
@@ -62,7 +61,7 @@ def _caption(cmp: Comparison) -> str:
             f" Gap and p are against the best ({test}). The test compares the "
             "models row by row, so a gap can be real even where the intervals overlap."
         )
-    if is_trained(cmp.data):
+    if cmp.is_trained:
         text += " The best was picked in cross-validation; these figures are from the test rows."
     if any(ev.cross_fitted for ev in cmp.evaluations):
         text += " Each model has its own cutoff, and its figures are those to expect on new rows."
