@@ -26,7 +26,8 @@ def test_every_stop_has_the_counts_of_its_cutoff(customers, tmp_path, model):
     flagged = score > np.array(entry["ladders"]["1"]["cutoffs"], score.dtype)[:, None]
     assert entry["ladders"]["1"]["rows"] == sorted(set(flagged.sum(axis=1)))
     assert (flagged[0].sum(), flagged[-1].sum()) == (0, len(score))
-    assert len(entry["views"]) == 4
+    regions = [view["where"].removeprefix("region = ") for view in entry["views"][1:]]
+    assert regions == ["Islands", "North", "South"]
     for view in entry["views"]:
         inside = np.array([view.get("where", r).endswith(r) for r in customers["region"]])
         assert view["scores"]["1"]["tp"] == (flagged & churned & inside).sum(axis=1).tolist()
@@ -76,12 +77,13 @@ def test_infinite_scores(tmp_path):
 def test_no_rows_and_no_folders(customers, tmp_path):
     folder = tmp_path / "secret-project"
     folder.mkdir()
-    customers.drop("churn").write_csv(folder / "scores.csv")
-    customers.select("id", "churn").write_csv(folder / "truth.csv")
+    customers.drop("churn").head(-2).write_csv(folder / "scores.csv")
+    customers.select("id", "churn").tail(-3).write_csv(folder / "truth.csv")
     joined = {"truth_file": folder / "truth.csv", "on": "id"}
     ev = ff.evaluate(folder / "scores.csv", truth="churn", score="forest", **joined)
     text = ev.save(folder / "r.html").read_text("utf-8")
     assert "evaluate scores.csv" in text
+    assert "3 rows of scores.csv found no 'id' in truth.csv." in unescape(text)
     assert "secret-project" not in text
     assert "customer-" not in text
 

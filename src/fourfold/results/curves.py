@@ -16,21 +16,26 @@ _OTHER_NAMES = {
     "gains": "gain",
     "cumulative_gain": "gain",
     "reliability": "calibration",
+    "confusion_matrix": "matrix",
 }
 
 
-def curve(figures: Figures, kind: str, label: object, points: int | None) -> Columns:
-    card = figures.card
+def usual_name(kind: str) -> str:
+    """Of a curve or a chart."""
     kind = str(kind).strip().lower().replace("-", "_").replace(" ", "_")
-    kind = _OTHER_NAMES.get(kind, kind)
+    return _OTHER_NAMES.get(kind, kind)
+
+
+def curve(figures: Figures, kind: str, label: object, points: int | None) -> Columns:
+    card, kind = figures.card, usual_name(kind)
     if points is not None and not (isinstance(points, Integral) and points >= 2):
         raise InputError(f"points is {points}; give a whole number of 2 or more.")
 
     if kind == "calibration":
         figures.check(Ask(METRICS["ece"]))
-        code = None if label is None else _scored_class(figures, label)
+        code = None if label is None else scored_class(figures, label)
         return curves.calibration(card.tallies.bins(card.settings.bins, code), card.settings)
-    code = _scored_class(figures, label)
+    code = scored_class(figures, label)
     if kind == "net_benefit":
         if not card.tallies.prediction.has_probabilities:
             raise InputError("Net benefit needs probabilities, and these scores are none.")
@@ -48,10 +53,10 @@ def curve(figures: Figures, kind: str, label: object, points: int | None) -> Col
 def gains(figures: Figures, groups: int, label: object) -> Columns:
     if not (isinstance(groups, Integral) and 1 <= groups <= 10_000):
         raise InputError(f"groups is {groups}; give a whole number from 1 to 10,000.")
-    return curves.gains(figures.card.tallies.sweep(_scored_class(figures, label)), groups)
+    return curves.gains(figures.card.tallies.sweep(scored_class(figures, label)), groups)
 
 
-def _scored_class(figures: Figures, label: object) -> int:
+def scored_class(figures: Figures, label: object) -> int:
     truth, prediction = figures.card.tallies.truth, figures.card.tallies.prediction
     if prediction.scores is None:
         raise InputError(

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fourfold.caching import cached_property
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
 from fourfold.results.gates import Gate
@@ -48,9 +49,30 @@ class Result(ABC):
         return self.data.positive
 
     @property
+    def is_binary(self) -> bool:
+        """Whether there are two classes, and one of them is the positive one."""
+        return self.data.truth.classes == 2 and self.data.truth.positive is not None
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether the rows are those that `train` held out."""
+        return self.data.recipe.get("command") == "train"
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        """Whether the figures are sums of weights, and not numbers of rows."""
+        weights = self.data.truth.weights
+        return not (weights is None or weights.are_counts or (weights.mass == 1).all())
+
+    @property
     @abstractmethod
     def evaluations(self) -> Sequence[Evaluation]:
         """One for each model, in the order given."""
+
+    @property
+    def in_order(self) -> list[Evaluation]:
+        """The same, best first."""
+        return list(self.evaluations)
 
     @property
     @abstractmethod

@@ -1,28 +1,28 @@
 """All that the report page holds."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 from fourfold.report.page.writing import write_page
-from fourfold.report.targets import PAGE_ENDINGS, check_named
+from fourfold.report.targets import check_page
 from fourfold.results.comparison import Comparison
 from fourfold.results.publishing import commands, drawings, standings
-from fourfold.results.publishing.classes import largest_classes
+from fourfold.results.publishing.classes import MOST_IN_TABLE, largest_classes
 from fourfold.results.publishing.models import left_out, shown_models
-from fourfold.results.publishing.opening import in_order, opening
+from fourfold.results.publishing.opening import opening
 from fourfold.results.publishing.plain import Plain
+from fourfold.results.publishing.scored import is_cut_by_cost
 from fourfold.results.publishing.sources import input_files
 from fourfold.results.result import Result
 from fourfold.results.text.explaining import AVERAGES
-from fourfold.results.text.names import title
+from fourfold.results.text.names import title, wording_of
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
 
 
 def save_page(result: Result, path: str | Path, *, with_rows: bool) -> Path:
     inputs = input_files(result.data)
-    check_named(path, "the report", PAGE_ENDINGS, inputs)
-    models = in_order(result)
+    check_page(path, inputs)
+    models = result.in_order
     shown = shown_models(models)
     codes = largest_classes(result.data)
     classes = [result.classes[code] for code in codes]
@@ -33,7 +33,7 @@ def save_page(result: Result, path: str | Path, *, with_rows: bool) -> Path:
         from fourfold.results.publishing.rows import attach_rows
 
         rows = attach_rows(shown, classes)
-    is_alone = len(shown) == 1 and truth.classes == 2 and truth.positive is not None
+    is_alone = len(shown) == 1 and result.is_binary
     series = [] if is_alone else [*(model.ev.name for model in shown), *classes]
     charts = drawings.of_scores(result, series)
     charts |= {"matrix": drawings.of_matrix(result, codes), **drawings.of_result(result)}
@@ -43,17 +43,18 @@ def save_page(result: Result, path: str | Path, *, with_rows: bool) -> Path:
         "reproduce": commands.reproducing(result),
         "averages": AVERAGES,
     }
-    rule = result.plan.rule
     data = {
         "classes": classes,
         "positiveFlags": [commands.flag("positive", name) for name in classes],
         "classCount": truth.classes,
+        "mostInTable": MOST_IN_TABLE,
+        "isBinary": result.is_binary,
         "positive": None if truth.positive is None else codes.index(truth.positive),
-        "isWeighted": truth.weights is not None and not truth.weights.are_counts,
-        "layout": asdict(wishes.layout) | {"normalize": wishes.layout.shares_of},
+        "isWeighted": result.is_weighted,
+        "layout": {"rows": wishes.layout.rows, "shares": wishes.layout.shares_of or ""},
         "beta": wishes.settings.beta,
         "costs": _costs(result),
-        "isCostGoal": bool(rule and rule.goal and rule.goal.metric.family == "cost"),
+        "isCostGoal": is_cut_by_cost(result.plan),
         "metrics": _metrics(result),
         "models": [model.entry for model in shown],
         "rows": rows,
@@ -75,11 +76,7 @@ def _metrics(result: Result) -> list[Plain]:
             "undefinedWhen": metric.undefined,
             "isPerClass": metric.is_per_class,
             "isCost": metric.family == "cost",
-            "style": "amount"
-            if metric.name == "cost"
-            else "percent"
-            if metric.is_share
-            else "number",
+            "style": wording_of(metric).__name__,
         }
         for metric in METRICS.values()
     ]

@@ -3,9 +3,11 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
+from fourfold.finding import Finding
 from fourfold.scan.dataset import Dataset
 
 #: The keywords whose values are paths.
@@ -21,21 +23,23 @@ def input_files(data: Dataset) -> list[Path]:
     return [*(data.table.paths if data.table else ()), *named]
 
 
-def is_trained(data: Dataset) -> bool:
-    """Whether the rows are those that `train` held out."""
-    return data.recipe.get("command") == "train"
-
-
 def data_name(data: Dataset) -> str | None:
     """The table's file, folder or pattern, without the folders above it."""
     return PurePath(data.table.name).name if data.table and data.table.paths else None
 
 
-def without_folders(text: str, data: Dataset) -> str:
-    files = [
-        *input_files(data),
-        *([Path(data.table.name)] if data_name(data) and data.table else []),
-    ]
+def for_sharing(finding: Finding, data: Dataset) -> Finding:
+    """Without what only the terminal may show: folders, and the IDs of rows."""
+    message = _without_folders(finding.message, data)
+    if finding.code == "unmatched-keys":
+        message = re.sub(r", such as '.*", ".", message, flags=re.DOTALL)
+    return replace(finding, message=message)
+
+
+def _without_folders(text: str, data: Dataset) -> str:
+    files = input_files(data)
+    if data.table and data.table.paths:
+        files.append(Path(data.table.name))
     folders = {str(folder) for file in files for folder in (file.parent, file.absolute().parent)}
     for folder in sorted(folders - {".", os.sep}, key=len, reverse=True):
         text = re.sub(rf"(?<![\w{re.escape(os.sep)}]){re.escape(folder + os.sep)}", "", text)

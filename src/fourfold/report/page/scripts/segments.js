@@ -5,19 +5,13 @@ import { showErrorRows } from "./rows.js";
 import { change, sceneOf } from "./state.js";
 import { amount } from "./wording.js";
 
-const added = (values) => values.reduce((all, value) => all + value, 0);
-
 /** Of one class against the rest where one is chosen, else of all classes. */
 function tallyOf(model, view) {
   const { code, counts } = sceneOf(model, view);
   if (code === null) return view.matrix && { errors: view.matrix.errors, all: view.matrix.all };
-  return (
-    counts && {
-      ...counts,
-      errors: counts.fp + counts.fn,
-      all: added([counts.tp, counts.fp, counts.fn, counts.tn]),
-    }
-  );
+  if (!counts) return null;
+  const { tp, fp, fn, tn } = counts;
+  return { tp, fp, fn, errors: fp + fn, all: tp + fp + fn + tn };
 }
 
 function segmentRow(model, view, at, hasClass) {
@@ -66,7 +60,7 @@ export function segments({ model, code }) {
     ),
   );
   const weak =
-    "Weak means worse than chance and the segment's base rate explain, at the recommended cutoff. Choose a segment to see the page for it.";
+    "Weak means that the model tells the classes apart less well there, by more than luck. Where one class is rare, it can be weak and yet seldom wrong. Choose a segment to see the page for it.";
   const more = ` There was no room for ${amount(model.segmentsLeftOut)} more; --export and --json have them all.`;
   write(
     byId("segment-note"),
