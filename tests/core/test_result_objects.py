@@ -153,6 +153,23 @@ def test_silence_on_many_rows_passes_no_gate():
     assert ff.evaluate(truth=np.where(P > 0.6, np.nan, Y), score=P, require="accuracy>=0.5").passed
 
 
+@pytest.mark.parametrize("engine", ["memory", "duckdb"])
+def test_silence_on_a_rare_class_passes_no_gate(engine, tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("y,p,n\nyes,,40\nYes,,5\nyes,0.9,5\nno,0.1,950\n,,3\n")
+    options = {"count": "n", "engine": engine, "require": "recall>=0.9"}
+    recall, answered = ff.evaluate(path, truth="y", score="p", **options).gates
+    assert (recall.passed, answered.passed) == (True, False)
+    assert answered.value == pytest.approx(5 / 50)
+
+
+def test_a_class_that_is_never_answered_passes_no_gate():
+    truth, labels = ["a", "b"] * 50 + ["c"] * 3, ["a", "b"] * 50 + [None] * 3
+    ev = ff.evaluate(truth=truth, predicted=labels, require="recall_macro>=0.9")
+    assert "100.0% of the rows of 'c'" in ev.gates[-1].message
+    assert not ev.passed
+
+
 def test_the_summary_does_not_repeat_its_headline_in_a_warning():
     ev = ff.from_counts([[10, 5], [4, 1]], classes=["yes", "no"])
     fact = "55.0% of all rows, worse than always answering 'yes' (75.0%)"

@@ -102,12 +102,20 @@ def _no_worse(cmp: Comparison, model: str, other: str) -> Gate:
 
 
 def answered(data: Dataset, model: str) -> list[Gate]:
-    """A model must not pass other gates by keeping silent on the hard rows."""
-    share = data.rows_unanswered / (data.rows + data.rows_unanswered)
+    """A model must not pass other gates by keeping silent on the hard rows, or on a rare class."""
+    silent = sum(rows for rows, _ in data.unanswered.values())
+    shares = {"the labelled rows": silent / (data.rows + silent)}
+    # One gap in a tiny class is an accident.
+    shares |= {
+        f"the rows of {quoted(label)}": rows / every
+        for label, (rows, every) in data.unanswered.items()
+        if rows > 1
+    }
+    which, share = max(shares.items(), key=lambda pair: pair[1])
     if share <= MOST_UNANSWERED:
         return []
     message = (
-        f"rows answered: {percent(share)} of the labelled rows have no prediction and were left "
-        f"out. Gates allow {MOST_UNANSWERED:.0%}; if the gaps are meant, remove those rows first."
+        f"rows answered: {percent(share)} of {which} have no prediction and were left out. "
+        f"Gates allow {MOST_UNANSWERED:.0%}; if the gaps are meant, remove those rows first."
     )
     return [Gate("rows answered", model, False, 1 - share, message)]

@@ -1,6 +1,7 @@
 """From a request to the tallies of each model, with all that has to be said about the rows."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -51,8 +52,8 @@ class Dataset:
     #: The columns that hold truth, predictions and weights; and the others, once searched.
     used_columns: tuple[str, ...] = ()
     searched: dict[tuple[str, ...] | None, list[Levels]] = field(default_factory=dict)
-    #: Of the rows left out, those that had a truth but lacked a prediction or a score.
-    rows_unanswered: int = 0
+    #: By true label: its rows that lacked a prediction or a score, and all its rows.
+    unanswered: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     #: Whether the predictions were made here, by a fitted model.
     is_fitted: bool = False
     #: Set where the rows were counted and let go, so that entries are no rows of the table.
@@ -71,7 +72,7 @@ class Dataset:
             models={model: tallies},
             rows=tallies.truth.rows,
             rows_left_out=0,
-            rows_unanswered=0,
+            unanswered={},
             findings=(),
             kept=entries if self.kept is None else self.kept[entries],
             groupings=(),
@@ -168,7 +169,7 @@ def dataset_of(request: Request, sieve: Sieve, costs: Costs | None) -> Dataset:
             Grouping.of(n, by, request.table, sieve.kept) for n, by in by_columns.items()
         ),
         used_columns=used_columns,
-        rows_unanswered=sieve.unanswered,
+        unanswered=_unanswered(sieve, classes.spelling),
     )
 
 
@@ -178,6 +179,21 @@ def _has_truth(request: Request, sieve: Sieve, spelling: Spelling | None = None)
         spelling or spelling_of({truth.name: truth.texts}, "keep", request.missing)
     )
     return np.ones(len(truth.coded.codes), bool) if gaps is None else ~gaps
+
+
+def _unanswered(sieve: Sieve, spelling: Spelling) -> dict[str, tuple[int, int]]:
+    """Keyed by label, because a class that was never answered is none of the classes."""
+    if not sieve.unanswered:
+        return {}
+    names: dict[Hashable, str] = {}
+    silent, every = Counter[str](), Counter[str]()
+    for code, rows in (sieve.unanswered + Counter(sieve.rows_by_code(slice(None)))).items():
+        text = text_of(sieve.columns.truth.values[code])
+        if (key := spelling.key(text)) is not None:
+            name = names.setdefault(key, str(text))
+            silent[name] += sieve.unanswered[code]
+            every[name] += rows
+    return {name: (rows, every[name]) for name, rows in sorted(silent.items()) if rows}
 
 
 def _typed(request: Request, sieve: Sieve) -> tuple[Classes, Array, dict[str, Array]]:

@@ -1,5 +1,6 @@
 """Leave out the rows that cannot be judged, for all models at once, and count them."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -19,8 +20,8 @@ class Sieve:
     #: The table's row numbers that are left, from 0; None while all are.
     kept: Array | None = None
     left_out: int = 0
-    #: Of those left out, the rows whose truth is known: a model gave no answer for them.
-    unanswered: int = 0
+    #: By the truth's code, the rows left out whose truth is known: a model gave no answer.
+    unanswered: Counter[int] = field(default_factory=Counter)
     gaps: dict[str, int] = field(default_factory=dict)
 
     @property
@@ -31,6 +32,13 @@ class Sieve:
         if self.weights is not None and self.weights.count is not None:
             return int(self.weights.count[chosen].sum())
         return len(self.columns.truth.codes[chosen])
+
+    def rows_by_code(self, chosen: Array | slice) -> dict[int, int]:
+        """Of the truth."""
+        count = None if self.weights is None else self.weights.count
+        codes = self.columns.truth.codes[chosen]
+        rows = np.bincount(codes, None if count is None else count[chosen])
+        return {code: int(rows[code]) for code in np.flatnonzero(rows).tolist()}
 
     def drop_weightless(self) -> None:
         """A row of weight 0 is a deleted row, and so is not counted as left out."""
@@ -47,7 +55,7 @@ class Sieve:
         self.gaps |= {name: self._rows_in(mask) for name, mask in found.items()}
         is_missing = np.logical_or.reduce([mask for _, mask in masks if mask is not None])
         self.left_out += self._rows_in(is_missing)
-        self.unanswered += self._rows_in(is_missing & has_truth())
+        self.unanswered.update(self.rows_by_code(is_missing & has_truth()))
         self._keep(~is_missing)
         return True
 
