@@ -65,7 +65,8 @@ class _Guesser:
 def _units(array: Array) -> Array:
     """Each value's bits as a row of integers: for text, its characters."""
     unit = np.uint8 if array.itemsize % 4 else np.uint32
-    return np.ascontiguousarray(array).view(unit).reshape(len(array), -1)
+    units: Array = np.ascontiguousarray(array).view(unit)
+    return units.reshape(len(array), -1)
 
 
 def _by_lookup(array: Array, name: str) -> Codes:
@@ -82,7 +83,7 @@ def _by_lookup(array: Array, name: str) -> Codes:
         is_equal = _units(known.take(codes[block])) == units
         if is_equal.all():
             return np.empty(0, np.intp)
-        return block.start + np.flatnonzero(~is_equal.all(axis=1))
+        return np.arange(block.start, block.stop)[~is_equal.all(axis=1)]
 
     size = max(SAMPLE, 16 * BLOCK // array.itemsize)
     rows = np.concatenate(spread(strays_in, blocks(len(array), size), array.nbytes // 4))

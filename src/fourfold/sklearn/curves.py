@@ -18,6 +18,7 @@ from fourfold.sklearn.inputs import (
 from fourfold.stats.metrics.per_class import fpr, precision, recall
 from fourfold.tally.arrays import Array
 from fourfold.tally.confusion import Counts
+from fourfold.tally.ranking import Ranking
 from fourfold.tally.sweep import Sweep
 from fourfold.tally.weights import Weights
 
@@ -34,6 +35,8 @@ def without_weightless(
 
 def sweep_of(scores: Array, positive: Array, weights: Weights | None) -> Sweep:
     need(math.isfinite(scores.min()) and math.isfinite(scores.max()))
+    if weights is None:
+        return Sweep.of_sides(*(side.values for side in Ranking.of(scores, positive, None).sides))
     return Sweep.of(*without_weightless(scores, positive, weights))[0]
 
 

@@ -1,10 +1,13 @@
 """Array types, cache-sized blocks, and sums that do not depend on the order of rows."""
 
 import math
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fourfold.tally.threads import spread
 
 Array = NDArray[Any]
 
@@ -26,9 +29,18 @@ def sum_by(group: Array, values: Array | None, groups: int) -> Array:
     # exactly in any order, and what is left is too small for its rounding to reach the result.
     ceiling = max(values.max(initial=0), -values.min(initial=0)) * len(values)
     grid = math.ldexp(3.0, math.frexp(ceiling)[1])
-    high = (values + grid) - grid
-    total: Array = np.bincount(group, high, groups) + np.bincount(group, values - high, groups)
-    return total.astype(np.float64, copy=False)
+
+    def high_and_low(block: slice) -> tuple[Array, Array]:
+        part, of_row = values[block], group[block].astype(np.intp, copy=False)
+        high = (part + grid) - grid
+        return np.bincount(of_row, high, groups), np.bincount(of_row, part - high, groups)
+
+    parts = blocks(len(values), max(2 * BLOCK, 64 * groups)) or [slice(0)]
+    high, low = (
+        reduce(np.add, s) for s in zip(*spread(high_and_low, parts, len(values)), strict=True)
+    )
+    total: Array = (high + low).astype(np.float64, copy=False)
+    return total
 
 
 def run_starts(ordered: Array) -> Array:

@@ -10,7 +10,7 @@ from fourfold.caching import cached_property
 from fourfold.tally.arrays import BLOCK, Array, blocks, run_starts
 from fourfold.tally.ordering import ordered
 from fourfold.tally.threads import spread
-from fourfold.tally.weights import Weights, totals_by
+from fourfold.tally.weights import Weights, mass_by
 
 # Up to here a table of all pairs is cheaper than sorting the rows.
 _DENSE_CELLS = 1 << 21
@@ -146,13 +146,12 @@ def pair_totals(
         order, codes = ordered((first.astype(np.int64) * seconds + second).astype(np.float64))
         starts = run_starts(codes)
         present = codes[starts].astype(np.int64)
-        mass, squares, _ = totals_by(starts.cumsum() - 1, weights and weights[order], len(present))
-        return present, mass, squares
+        return present, *mass_by(starts.cumsum() - 1, weights and weights[order], len(present))
 
     if weights is None:
         mass = squares = count_pairs(first, second, firsts, seconds).ravel()
     else:
-        mass, squares, _ = totals_by(first.astype(np.intp) * seconds + second, weights, cells)
+        mass, squares = mass_by(pair_codes(first, second, firsts, seconds), weights, cells)
     present = np.flatnonzero(mass)
     return present, mass[present], squares[present]
 
@@ -169,9 +168,16 @@ def count_pairs(first: Array, second: Array, firsts: int, seconds: int) -> Array
         a, b = np.count_nonzero(first), np.count_nonzero(second)
         both = np.count_nonzero(first & second)
         return np.array([[len(first) - a - b + both, b - both], [a - both, both]], np.int64)
-    cell = np.multiply(first, seconds, dtype=np.min_scalar_type(firsts * seconds), casting="unsafe")
-    np.add(cell, second, out=cell, casting="unsafe")
-    return _count_codes(cell, firsts * seconds).reshape(firsts, seconds)
+    codes = pair_codes(first, second, firsts, seconds)
+    return _count_codes(codes, firsts * seconds).reshape(firsts, seconds)
+
+
+def pair_codes(first: Array, second: Array, firsts: int, seconds: int) -> Array:
+    """`first * seconds + second`, in the narrowest type."""
+    kind = np.min_scalar_type(firsts * seconds)
+    codes: Array = np.multiply(first, seconds, dtype=kind, casting="unsafe")
+    np.add(codes, second, out=codes, casting="unsafe")
+    return codes
 
 
 def _count_codes(codes: Array, size: int) -> Array:

@@ -10,7 +10,7 @@ from fourfold.tally.arrays import BLOCK, Array, blocks, run_starts
 from fourfold.tally.ordering import ordered
 from fourfold.tally.sweep import Sweep, running
 from fourfold.tally.threads import spread
-from fourfold.tally.weights import Weights, totals_by
+from fourfold.tally.weights import Weights, mass_by
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Scores:
         if starts.all():
             return cls(values, weights)
         # Tied rows come in any order; only their sums are the same every time.
-        mass, squares, _ = totals_by(starts.cumsum() - 1, weights, int(np.count_nonzero(starts)))
+        mass, squares = mass_by(starts.cumsum() - 1, weights, int(np.count_nonzero(starts)))
         return cls(values[starts], Weights.from_squares(mass, squares))
 
     def __len__(self) -> int:

@@ -9,7 +9,7 @@ from fourfold.caching import cached_property
 from fourfold.tally.arrays import Array, run_starts, sum_by
 from fourfold.tally.confusion import Counts
 from fourfold.tally.ordering import ordered
-from fourfold.tally.weights import Weights, totals_by
+from fourfold.tally.weights import Weights
 
 
 @dataclass(frozen=True)
@@ -36,29 +36,31 @@ class Sweep:
     ) -> tuple[Self, Array]:
         """The sweep of these rows, and each row's place in the flattened sums."""
         order, rising = ordered(scores)
-        order, falling = order[::-1], rising[::-1]
-        starts = run_starts(falling)
-        groups = int(np.count_nonzero(starts))
-        is_positive = positive[order]
-        slot = np.arange(groups) if groups == len(scores) else starts.cumsum() - 1
-        slot += is_positive * np.int64(groups)
+        order, weights = order[::-1], weights and weights[order[::-1]]
+        distinct, slot = _slots(rising[::-1], positive[order])
         place = np.empty_like(slot)
         place[order] = slot
 
-        weights = weights and weights[order]
-        if weights is None and groups == len(scores):
-            mass = squares = rows = np.array([~is_positive, is_positive], np.int64)
-        else:
-            mass, squares, rows = (s.reshape(2, -1) for s in totals_by(slot, weights, 2 * groups))
+        def summed(values: Array | None) -> Array:
+            return sum_by(slot, values, 2 * len(distinct)).reshape(2, -1)
+
+        mass = squares = rows = summed(weights.mass if weights else None)
+        if weights and not weights.are_counts:
+            squares, rows = summed(weights.squares), summed(weights.count)
         costs = None
         if row_costs is not None:
             left, flagged = (cost[order] * (weights.mass if weights else 1) for cost in row_costs)
-            costs = (
-                sum_by(slot, left, 2 * groups).reshape(2, -1),
-                sum_by(slot, flagged, 2 * groups).reshape(2, -1),
-            )
-        distinct = falling if groups == len(scores) else falling[starts]
+            costs = summed(left), summed(flagged)
         return cls(distinct, mass, squares, rows, costs), place
+
+    @classmethod
+    def of_sides(cls, negative: Array, positive: Array) -> Self:
+        """From the rising scores of unweighted rows. A stable sort merges them in one pass."""
+        scores = np.concatenate([negative, positive])
+        order = scores.argsort(kind="stable")[::-1]
+        distinct, slot = _slots(scores[order], order >= len(negative))
+        rows = np.bincount(slot, minlength=2 * len(distinct)).reshape(2, -1)
+        return cls(distinct, rows, rows, rows)
 
     def priced(self, matrix: Array) -> "Sweep":
         """With the same cost for every row of a cell."""
@@ -103,6 +105,15 @@ class Sweep:
         costs = self.costs and (joined(self.costs[0]), joined(self.costs[1]))
         lowest = self.scores[edges[1:] - 1]
         return Sweep(lowest, joined(self.mass), joined(self.squares), joined(self.rows), costs)
+
+
+def _slots(falling: Array, positive: Array) -> tuple[Array, Array]:
+    """The distinct scores, and each row's place in the flattened sums."""
+    starts = run_starts(falling)
+    distinct = falling if starts.all() else falling[starts]
+    slot = np.arange(len(falling)) if distinct is falling else starts.cumsum() - 1
+    slot += positive * np.int64(len(distinct))
+    return distinct, slot
 
 
 def running(values: Array) -> Array:

@@ -125,16 +125,20 @@ class Tallies:
         """Every cutoff on one class's score; with costs for the positive class of two."""
 
         def make() -> Sweep:
-            truth, prices = self.truth, self.truth.prices
-            if prices is None or truth.classes != 2:
-                return Sweep.of(*self.contest(code))[0]
-            order = [1 - code, code]
-            if not prices.by_row:
-                return Sweep.of(*self.contest(code))[0].priced(prices.matrix[order][:, order])
-            left, flagged = (prices.charge(truth.codes, called) for called in order)
-            return Sweep.of(*self.contest(code), row_costs=(left, flagged))[0]
+            truth, order = self.truth, [1 - code, code]
+            prices = truth.prices if truth.classes == 2 else None
+            if prices and prices.by_row:
+                left, flagged = (prices.charge(truth.codes, called) for called in order)
+                return Sweep.of(*self.contest(code), row_costs=(left, flagged))[0]
+            sweep = self._unpriced_sweep(code)
+            return sweep.priced(prices.matrix[order][:, order]) if prices else sweep
 
         return self._once(("sweep", code), make)
+
+    def _unpriced_sweep(self, code: int) -> Sweep:
+        if self.truth.weights is None:
+            return Sweep.of_sides(*(side.values for side in self.ranking(code).sides))
+        return Sweep.of(*self.contest(code))[0]
 
     def scores_around(self, code: int, position: int) -> Array:
         """The sweep's scores, such that a cutoff between the two at `position` splits no group."""

@@ -45,16 +45,12 @@ class Weights:
         return Weights(mass, None if self.count is None else self.count[index])
 
 
-def totals_by(group: Array, weights: Weights | None, groups: int) -> tuple[Array, Array, Array]:
-    """The mass, squared weights and rows in each group."""
+def mass_by(group: Array, weights: Weights | None, groups: int) -> tuple[Array, Array]:
+    """The mass and the squared weights in each group."""
+    mass = sum_by(group, weights.mass if weights else None, groups)
     if weights is None or weights.are_counts:
-        rows = sum_by(group, weights.mass if weights else None, groups)
-        return rows, rows, rows
-    return (
-        sum_by(group, weights.mass, groups),
-        sum_by(group, weights.squares, groups),
-        sum_by(group, weights.count, groups),
-    )
+        return mass, mass
+    return mass, sum_by(group, weights.squares, groups)
 
 
 def scaled(weights: Weights | None, factor: Array) -> Weights:

@@ -14,6 +14,7 @@ from fourfold.scan.scale.formulas import Facts, joined_by
 from fourfold.scan.scale.reading import Reading
 from fourfold.scan.scale.source import check_kinds, merged
 from fourfold.tally.arrays import Array, run_starts
+from fourfold.tally.confusion import pair_codes
 
 _WAYS: dict[str, np.ufunc] = {"min": np.minimum, "max": np.maximum, "sum": np.add}
 
@@ -99,9 +100,7 @@ def _combined(keys: Sequence[Array]) -> Array:
             continue
         if count * size >= 2**62:
             combined, count = np.unique(combined, return_inverse=True)[1], len(combined)
-        count *= size
-        combined = np.multiply(combined, size, dtype=np.min_scalar_type(count), casting="unsafe")
-        np.add(combined, key, out=combined, casting="unsafe")
+        combined, count = pair_codes(combined, key, count, size), count * size
     return combined
 
 

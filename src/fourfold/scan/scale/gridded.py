@@ -112,13 +112,8 @@ class GridTallies(Tallies):
             return Staircase(self.cells(code, balanced=True).ranking)
         return self._once(("staircase", code), lambda: Staircase(self.cells(code).ranking))
 
-    def sweep(self, code: int) -> Sweep:
-        def make() -> Sweep:
-            sweep, prices, order = self.cells(code).sweep, self.truth.prices, [1 - code, code]
-            is_priced = prices is not None and self.truth.classes == 2
-            return sweep.priced(prices.matrix[order][:, order]) if prices and is_priced else sweep
-
-        return self._once(("sweep", code), make)
+    def _unpriced_sweep(self, code: int) -> Sweep:
+        return self.cells(code).sweep
 
     def scores_around(self, code: int, position: int) -> Array:
         cells = self.cells(code)
