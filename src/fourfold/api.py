@@ -185,7 +185,7 @@ def _is_model_input(data: Any, fitted: Any) -> bool:
     """A matrix of features has no named columns, so it goes to the model alone."""
     if fitted is None:
         return False
-    from fourfold.models.predictor import is_matrix
+    from fourfold.models.matching import is_matrix
 
     return is_matrix(data)
 

@@ -1,7 +1,10 @@
 """The command line: what it prints, and its exit status."""
 
 import json
+import os
+import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -12,6 +15,7 @@ from oracles import class_sample, close, sample, warnings
 
 import fourfold as ff
 from fourfold.cli import run
+from fourfold.cli.app import COMMANDS, app
 from fourfold.stats.metrics import METRICS
 
 
@@ -152,6 +156,7 @@ def test_an_undefined_metric_fails_its_gate(shell):
         ("counts --matrix '1,-2;3,4'", "holds -2"),
         ("counts --matrix '1,2;3,4' --classes a,b,c", "lists 3"),
         ("explain acuracy", "Did you mean 'accuracy'"),
+        ("evaluate --truht y t.csv", "Did you mean --truth"),
         ("frobnicate", "frobnicate"),
     ],
 )
@@ -221,8 +226,66 @@ def test_starting_up_loads_nothing_heavy():
     assert not {"numpy", "polars", "scipy", "sklearn"} & set(loaded.stderr.split())
 
 
-def test_a_closed_pipe_is_quiet():
-    command = [sys.executable, "-m", "fourfold", "explain"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.close()
-        assert process.stderr.read() == b""
+def started(line, **how):
+    """The command in a process of its own."""
+    how = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | how
+    return subprocess.run([sys.executable, "-m", "fourfold", *shlex.split(line)], text=True, **how)
+
+
+@pytest.mark.parametrize(
+    ("line", "stream", "status"),
+    [("explain", "stdout", 141), ("--help", "stdout", 141), ("evaluate", "stderr", 2)],
+)
+def test_a_closed_pipe_is_quiet_and_no_failed_gate(line, stream, status):
+    reading, writing = os.pipe()
+    os.close(reading)
+    ended = started(line, **{stream: writing})
+    os.close(writing)
+    assert (ended.returncode, ended.stdout or "", ended.stderr or "") == (status, "", "")
+
+
+@pytest.mark.parametrize("line", ["counts --matrix '1,2;3,4'", "counts --help"])
+def test_no_color(line):
+    terminal = os.environ | {"FORCE_COLOR": "1", "TERM": "xterm"}
+    printed = (started(line, env=terminal | {"NO_COLOR": word}).stdout for word in ("", "1"))
+    assert [bool(re.search(r"\x1b\[(\d;)?3\d", text)) for text in printed] == [True, False]
+
+
+def test_a_damaged_file_gets_one_line(tmp_path):
+    path = tmp_path / "t.arrow"
+    pl.DataFrame({"y": np.arange(1000) % 2, "p": 0.5}).write_ipc(path)
+    path.write_bytes(path.read_bytes()[:1000] + path.read_bytes()[9000:])
+    ended = started("evaluate t.arrow --truth y --score p", cwd=tmp_path)
+    (line,) = ended.stderr.splitlines()
+    assert (ended.returncode, line[:26]) == (2, "Error: Cannot read t.arrow")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_examples_that_parse(shell, command):
+    _, *examples = shell(f"{command} --help").partition("Examples:")[2].split("fourfold ")
+    assert examples
+    for example in examples:
+        assert app.parse_args(example, exit_on_error=False)[0].__name__ == command
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_bash_completes_commands_flags_metrics_and_files(shell):
+    assert run(["--install-completion", "--shell", "bash", "--output", "script"]) == 0
+    typed = {
+        "ev": "evaluate",
+        "evaluate t.": "t.csv",
+        "evaluate t.csv --subj": "--subject-to",
+        "evaluate t.csv --goal f1_ma": "f1_macro",
+        "explain spec": "specificity",
+    }
+    script = f"""
+        fourfold() {{ {shlex.quote(sys.executable)} -m fourfold "$@"; }}
+        source ./script
+        for line in "$@"; do
+            COMP_LINE="fourfold $line" COMP_POINT=${{#COMP_LINE}} COMP_WORDS=($COMP_LINE)
+            COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)) COMPREPLY=()
+            _fourfold; echo "${{COMPREPLY[0]}}"
+        done
+    """
+    ended = subprocess.run(["bash", "-c", script, "-", *typed], capture_output=True, text=True)
+    assert ended.stdout.split() == list(typed.values())

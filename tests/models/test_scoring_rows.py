@@ -1,7 +1,10 @@
 import csv
+import io
+import json
 import shlex
 
 import numpy as np
+import openpyxl
 import polars as pl
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -46,6 +49,12 @@ def test_every_cell_comes_out_as_it_went_in(folder, trained, new_rows, small_bat
     assert f"{(chances > model.cutoff).sum()} flagged as 'yes'" in capsys.readouterr().err
 
 
+def test_a_hyphen_is_standard_input_and_output(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"p\n0.9\n")))
+    assert fourfold("score - --score p --out -") == 0
+    assert capsys.readouterr().out == "p,Predicted\n0.9,1\n"
+
+
 def test_filters_keep_the_order(trained, new_rows, small_batches):
     model = trained.models["logistic"]
     every, own = ff.score(new_rows, model=model), pl.col("Score_yes")
@@ -60,6 +69,64 @@ def test_filters_keep_the_order(trained, new_rows, small_batches):
         assert ff.score(new_rows, model=model, **options).equals(right)
     safest = ff.score(new_rows, model=model, top=1, positive="no")
     assert safest["Score_no"].to_list() == [every["Score_no"].max()]
+
+
+def test_rank_makes_a_call_list(trained, new_rows, small_batches):
+    model = trained.models["logistic"]
+    best = sorted(zip(-model.predict_proba(new_rows)[:, 1], new_rows["customer_id"], strict=True))
+    calls = ff.score(new_rows, model=model, top=30, rank=True)
+    assert calls[:, :2].rows() == [(n, key) for n, (_, key) in enumerate(best[:30], 1)]
+    assert calls.columns[0] == "Rank"
+
+
+def test_ties_share_a_rank_and_rows_without_a_score_come_last():
+    rows = {"Rank": list("abcde"), "p": [0.2, None, 0.9, 0.2, 0.1]}
+    with pytest.warns(UserWarning, match="'Rank_2'|without a value"):
+        ranked = ff.score(rows, score="p", rank=True)
+    assert ranked["Rank_2", "Rank"].rows() == [(1, "c"), (2, "a"), (2, "d"), (4, "e"), (None, "b")]
+
+
+@pytest.mark.parametrize(
+    ("text", "right"),
+    [
+        ("id,bill,p\n007,12.50,0.9\n010,,0.2\n", [("007", 12.5, 0.9, 1), ("010", None, 0.2, 0)]),
+        ("bill;p\n1.234;0,9\n2.500;0,2\n", [("1.234", 0.9, 1), ("2.500", 0.2, 0)]),
+    ],
+)
+def test_a_csv_scored_into_a_workbook_has_numbers_and_keeps_codes(folder, text, right):
+    (folder / "t.csv").write_text(text)
+    assert fourfold("score t.csv --score p --out command.xlsx") == 0
+    ff.score("t.csv", score="p", out="python.xlsx")
+    for file in ("command.xlsx", "python.xlsx"):
+        assert list(openpyxl.load_workbook(file).active.values)[1:] == right
+
+
+@pytest.mark.parametrize(
+    ("keyword", "message"),
+    [("only_flaged", "mean 'only_flagged'"), ("cutof", "mean 'cutoff'"), ("goal", "for evaluate")],
+)
+def test_a_wrong_keyword_is_bad_input(keyword, message):
+    with pytest.raises(ff.InputError, match=message):
+        ff.score({"p": [0.9]}, score="p", **{keyword: 1})
+
+
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        ("old/m.skops new/m.skops n.skops", ["old", "new", "n"]),
+        ("a/run/m.skops b/run/m.skops", ["a/run", "b/run"]),
+        ("m.skops m.zip", ["m.skops", "m.zip"]),
+        ("fold=1/m.skops fold=2/m.skops", ["fold=1", "fold=2"]),
+    ],
+)
+def test_model_files_of_one_name_go_by_what_tells_them_apart(folder, trained, capsys, files, names):
+    for file in files.split():
+        trained.models["logistic"].save(file)
+    trained.predictions.write_csv("t.csv")
+    flags = "".join(f" --model {file}" for file in files.split())
+    assert fourfold(f"compare t.csv --truth churned --json{flags}") == 0
+    assert [model["name"] for model in json.loads(capsys.readouterr().out)["models"]] == names
+    assert list(ff.compare("t.csv", truth="churned", model=files.split())) == names
 
 
 def test_a_column_of_scores_is_flagged_as_evaluate_flags_it(cases, tmp_path):
@@ -90,7 +157,7 @@ def test_a_table_scored_twice_keeps_its_first_scores(trained, new_rows):
 
 
 def test_a_table_without_rows_gets_the_columns(trained, new_rows):
-    for options in ({}, {"top": 3}, {"only_flagged": True}):
+    for options in ({}, {"top": 3}, {"only_flagged": True}, {"rank": True}):
         scored = ff.score(new_rows.clear(), model=trained.best, **options)
         assert (scored.height, scored.columns[-2:]) == (0, ["Score_yes", "Predicted"])
 
@@ -157,3 +224,16 @@ def test_a_bad_cell_in_a_late_batch_is_named_and_the_old_file_stays(
     assert fourfold("score new.csv --model m.skops --out scored.csv") == 2
     assert f"'{column}' holds 'soon' in data row 151" in capsys.readouterr().err
     assert (folder / "scored.csv").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("prefix", ["Score_", "forest_Score_"])
+def test_the_other_classs_column_is_refused_in_scoring_too(prefix):
+    rows = {"y": ["yes", "no"], f"{prefix}no": [0.2, 0.9], f"{prefix}yes": [0.8, 0.1]}
+    with pytest.raises(ff.InputError, match="adds up to 1"):
+        ff.score(rows, score=f"{prefix}no", positive="yes")
+    with pytest.raises(ff.InputError, match=f"{prefix}no"):
+        ff.evaluate(rows, truth="y", score=f"{prefix}no")
+    assert ff.score(rows, score=f"{prefix}yes", positive="yes")["Predicted"].to_list() == [
+        "yes",
+        "no",
+    ]

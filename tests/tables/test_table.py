@@ -52,6 +52,12 @@ def test_names_that_look_like_patterns(write):
         assert [list(c) for c in table.read(numbers=["*", "^a$"])[1].values()] == [[1], [2]]
 
 
+def test_a_key_that_looks_like_a_pattern():
+    rows, truth = {"^id$": ["1", "2"]}, {"^id$": [2.0, 1.0], "y": ["b", "a"]}
+    joined = join_truth(open_table(rows), open_table(truth), "^id$", "y")
+    assert joined.table.verbatim().rows() == [("1", "a"), ("2", "b")]
+
+
 def test_finding_a_column():
     table = open_table({"Survived": [1], "p": [1], "P ": [1]})
     assert (table.find(" survived"), table.find("p")) == ("Survived", "p")
@@ -98,7 +104,7 @@ def test_natural_types(cells, values, write):
 def test_verbatim_changes_nothing(write):
     table = open_table(write("id;p\n007; 0,50\n8;NA\n"))
     assert table.verbatim().rows() == [("007", " 0,50"), ("8", "NA")]
-    assert table.as_numbers(table.verbatim()["p"]).to_list() == [0.5, None]
+    assert table.reader.read(table.verbatim()["p"]).to_list() == [0.5, None]
 
 
 def test_a_table_without_rows_keeps_its_columns(write):

@@ -4,10 +4,12 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import fourfold as ff
@@ -168,6 +170,18 @@ def test_a_matrix_and_an_array_will_do(plain, quick):
     )
 
 
+def test_names_that_look_like_patterns_change_nothing(churn, quick):
+    odd = churn.rename(lambda name: f"^{name}$" if name != "customer_id" else name)
+    for role, name in (("group", "age"), ("time", "joined")):
+        one = quick(churn, "churned", models="tree", **{role: name})
+        other = quick(odd, "^churned$", models="tree", **{role: f"^{name}$"})
+        assert np.array_equal(one.best.predict_proba(churn), other.best.predict_proba(odd))
+
+
+def picking(columns):
+    return make_pipeline(make_column_transformer(("passthrough", columns)), GaussianNB())
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -186,10 +200,12 @@ def test_a_matrix_and_an_array_will_do(plain, quick):
         ({"seed": -1}, "--seed"),
         ({"group": "y"}, "under three"),
         ({"goal": "recal"}, "Did you mean 'recall'"),
+        ({"test_sise": 0.2}, "Did you mean 'test_size'"),
+        ({"models": picking(["a"])}, "picks columns by name"),
+        ({"models": picking(make_column_selector())}, "picks columns by name"),
         ({"count": "a"}, "no option count"),
         ({"weight": np.ones(400)}, "columns of the table"),
     ],
-    ids=str,
 )
 def test_bad_options_say_what_to_do(plain, quick, options, message):
     with pytest.raises(ff.InputError, match=message):

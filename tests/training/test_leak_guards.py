@@ -109,6 +109,14 @@ def test_time_tests_on_the_latest_rows(plain, quick):
     assert sorted(run.predictions["day"]) == sorted(days[days >= 70])
 
 
+def test_groups_that_last_the_whole_time_are_named_as_the_cause(plain, quick):
+    table = plain.with_columns(day=np.arange(400), shop=np.arange(400) % 5)
+    with pytest.raises(ff.InputError, match="most values of 'shop' come again later by 'day'"):
+        quick(table, group="shop", time="day")
+    with pytest.raises(ff.InputError, match="leave out --test"):
+        quick(table[:300], group="shop", test=table[300:])
+
+
 def test_a_given_test_table_stays_whole_and_its_copies_leave_training(plain, quick, found):
     run = quick(plain[:300], test=plain[250:].select("y", "b", "a"))
     assert run.predictions.select(plain.columns).equals(plain[250:])

@@ -96,3 +96,13 @@ def test_a_model_that_could_not_be_opened_again_is_not_saved(plain, quick, tmp_p
     with pytest.raises(ff.InputError, match="'own' cannot be stored"):
         quick(plain, models={"tree": "tree", "own": own}, out=tmp_path)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_train_puts_rows_in_its_own_report_only_when_asked(tmp_path):
+    table, out = tmp_path / "t.csv", tmp_path / "run"
+    rows = (f"secret{n},{n % 17},{int(n % 17 + n % 5 > 10)}\n" for n in range(200))
+    table.write_text("name,x,y\n" + "".join(rows))
+    for flags in ([], ["--with-rows"]):
+        line = ["train", str(table), "--truth", "y", "--models", "tree", "--out", str(out)]
+        assert fourfold([*line, *flags]) == 0
+        assert ("secret" in (out / "report.html").read_text(encoding="utf-8")) == bool(flags)

@@ -1,11 +1,12 @@
 """Flags in; text, files and exit codes out. Heavy imports wait until a command runs."""
 
 import gc
-import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
+from fourfold.cli import streams
 from fourfold.errors import InputError
 
 GATE_FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
@@ -30,9 +31,13 @@ def run(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return _fail("Interrupted. No file was left half written.", INTERRUPTED)
     except BrokenPipeError:
-        # Python flushes once more on its way out, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
+    except OSError as error:
+        return _fail(f"Cannot finish: {error}.", BAD_INPUT)
+    except SystemExit as stop:
+        # Rich and Cyclopts leave with 1, which here would mean that a gate failed.
+        is_closed = isinstance(stop.__context__, BrokenPipeError)
+        return PIPE_CLOSED if is_closed else BAD_INPUT if stop.code else 0
     return status
 
 
@@ -40,16 +45,20 @@ def _fail(message: str, status: int) -> int:
     from fourfold.report.wording import harmless
 
     # The only line break that a message has of its own comes before a command to copy.
-    print("Error:", "Try:\n".join(map(harmless, message.split("Try:\n"))), file=sys.stderr)
+    with suppress(OSError):
+        print("Error:", "Try:\n".join(map(harmless, message.split("Try:\n"))), file=sys.stderr)
     return status
 
 
 def main() -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    arguments = sys.argv[1:]
+    streams.prepare()
+    # Spark's own process shows its progress there.
+    if not {"spark", "--engine=spark"} & set(arguments):
+        streams.mute_native_code()
     # Imports make many objects and no garbage, and on the way out none is worth looking for.
     gc.set_threshold(20_000)
-    status = run(sys.argv[1:])
+    status = run(arguments)
     gc.freeze()
+    streams.finish()
     sys.exit(status)

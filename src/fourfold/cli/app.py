@@ -34,7 +34,7 @@ COMMANDS = {
         "score",
         "Score new rows with a model, or flag them at a cutoff.",
         "new.csv --model run/best.skops --out scored.csv",
-        "scored.csv --score p --top 300 --out to_call.xlsx",
+        "scored.csv --score p --top 300 --rank --out to_call.xlsx",
     ),
     "explain": ("explain", "Tell what a metric means.", "sensitivity", "f1_macro"),
     "demo": ("demo", "See it all at work on generated data.", "--out my-demo"),

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
-from fourfold.cli.flags import flag
+from fourfold.cli.flags import FileName, flag
 from fourfold.errors import InputError, quoted
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from pathlib import Path
 
     from fourfold.report.blocks import Block
     from fourfold.training import Run
@@ -18,10 +19,11 @@ _PAST, _NEW = 3000, 500
 
 
 def demo(
-    *, out: Annotated[str, flag("The folder to write to (fourfold-demo).", "DIR")] = "fourfold-demo"
+    *,
+    out: Annotated[
+        FileName, flag("The folder to write to (fourfold-demo).", "DIR")
+    ] = "fourfold-demo",
 ) -> None:
-    from pathlib import Path
-    from shlex import quote
 
     from fourfold.cli.score import outcome
     from fourfold.models.scoring import Scoring
@@ -54,7 +56,7 @@ def demo(
 
     step(
         f"1. Who will leave? Train four models on {_PAST:,} made-up customers.",
-        f"train {path[past.name]} --truth {TRUTH} --out {quote(out)}",
+        f"train {path[past.name]} --truth {TRUTH} --out {quote(str(out))}",
     )
     run = train(past, truth=TRUTH, out=out)
     show(_in_short(run))
@@ -71,7 +73,7 @@ def demo(
         f"3. Open {Path(out, REPORT)} in a browser. Then try:",
         f"evaluate {path[PREDICTIONS]} --truth {TRUTH} --model {path[BEST]} --explain",
         f"train {path[past.name]} --truth {TRUTH} --cost fn=200,fp=40 --out {path['by-cost']}",
-        f"score {path[new.name]} --model {path[BEST]} --top 50 --out to_call.xlsx",
+        f"score {path[new.name]} --model {path[BEST]} --top 50 --rank --out to_call.xlsx",
     )
 
 
@@ -89,7 +91,7 @@ def _refuse_folder_in_use(own_table: Path, header: str, targets: Sequence[Path])
 def _in_short(run: Run) -> list[Block]:
     from fourfold.report.blocks import Grid, Words
     from fourfold.report.wording import number, percent
-    from fourfold.training.page import importance_grid
+    from fourfold.training.summary import importance_grid
 
     cmp = run.comparison
     rows: list[list[str | Words]] = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
-from fourfold.cli.flags import flag, group
+from fourfold.cli.flags import FileName, flag, group
 from fourfold.cli.outputs import tell
 from fourfold.errors import InputError, counted, quoted
 
@@ -19,7 +19,7 @@ class Diagnosis:
     by: Annotated[list[str] | None, flag("Results for each value. Repeatable.", "COL")] = None
     segments: Annotated[bool, flag("Search the other columns for weak segments.")] = False
     errors: Annotated[
-        str | None, flag("Write the misclassified rows, most confident first.", "FILE")
+        FileName | None, flag("Write the misclassified rows, most confident first.", "FILE")
     ] = None
     cell: Annotated[
         str | None, flag("Write only this cell's rows: fp, fn, or ACTUAL,PREDICTED.", "CELL")

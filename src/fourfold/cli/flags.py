@@ -1,9 +1,13 @@
 """Groups of flags that several commands share. A flag has the name of its Python keyword."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
+
+#: The value stays text. With Path among its types, a shell completes it as a file's name.
+FileName = str | Path
 
 
 def flag(text: str, metavar: str | None = None, **traits: Any) -> Parameter:
@@ -23,15 +27,23 @@ def keywords(*groups: Any) -> dict[str, Any]:
     }
 
 
+def metric_names(_: object) -> list[str]:
+    from fourfold.stats.asks import AVERAGES
+    from fourfold.stats.metrics import METRICS
+
+    per_class = [name for name, metric in METRICS.items() if metric.is_per_class]
+    return [*METRICS, *(f"{name}_{average}" for name in per_class for average in AVERAGES)]
+
+
 Data = Annotated[
-    str,
+    FileName,
     flag(
         "A CSV, TSV, Excel, Parquet, Arrow, JSON Lines or .yxdb file, a folder or glob of them, "
         "or - for standard input.",
-        allow_leading_hyphen=True,
     ),
 ]
 TruthColumn = Annotated[str | None, flag("The column with each row's real class.", "COL")]
+TrustPickle = Annotated[bool, flag("Allow pickle and joblib files, which can run any code.")]
 
 
 @group("Classes", 1)
@@ -41,6 +53,9 @@ class ClassFlags:
     classes: Annotated[str | None, flag("All classes, in the order to show: yes,no.", "A,B")] = None
     prevalence: Annotated[
         str | None, flag("The real share of positives, if the data was oversampled.", "SHARE")
+    ] = None
+    case: Annotated[
+        Literal["fold", "keep"] | None, flag("Whether Cat and cat are one class or two.", "HOW")
     ] = None
 
 
@@ -53,7 +68,7 @@ class RowFlags:
         Literal["probability", "logit", "margin", "confidence", "rank"] | None,
         flag("What the score is; confidence is the probability of the predicted label.", "TYPE"),
     ] = None
-    truth_file: Annotated[str | None, flag("Take the truth from this file.", "FILE")] = None
+    truth_file: Annotated[FileName | None, flag("Take the truth from this file.", "FILE")] = None
     on: Annotated[str | None, flag("The ID column that joins the truth file.", "COL")] = None
 
 
@@ -62,7 +77,11 @@ class RowFlags:
 class GoalFlags:
     goal: Annotated[
         str | None,
-        flag("What ranks models and picks the cutoff: f1, f1_macro, 'recall[Red]'.", "METRIC"),
+        flag(
+            "What ranks models and picks the cutoff: f1, f1_macro, 'recall[Red]'.",
+            "METRIC",
+            completer=metric_names,
+        ),
     ] = None
     cutoff: Annotated[str | None, flag("Flag scores above this number, or: best.", "X")] = None
     cost: Annotated[
@@ -75,7 +94,8 @@ class GoalFlags:
     ] = None
     top: Annotated[str | None, flag("Flag this many of the highest scores: 300, 10%.", "N")] = None
     subject_to: Annotated[
-        list[str] | None, flag("A limit on the cutoff: 'recall>=0.9'. Repeatable.", "RULE")
+        list[str] | None,
+        flag("A limit on the cutoff: 'recall>=0.9'. Repeatable.", "RULE", completer=metric_names),
     ] = None
 
 
@@ -84,7 +104,11 @@ class GoalFlags:
 class FigureFlags:
     require: Annotated[
         list[str] | None,
-        flag("A gate: 'recall>=0.8', or on the interval, 'recall.low>=0.7'. Repeatable.", "RULE"),
+        flag(
+            "A gate: 'recall>=0.8', or on the interval, 'recall.low>=0.7'. Repeatable.",
+            "RULE",
+            completer=metric_names,
+        ),
     ] = None
     confidence: Annotated[float | None, flag("Of the intervals (0.95).", "SHARE")] = None
     beta: Annotated[float | None, flag("Of fbeta; above 1 favours recall (1).", "B")] = None
@@ -115,9 +139,6 @@ class ScaleFlags:
 class FileFlags:
     missing: Annotated[
         list[str] | None, flag("A value that means missing. Repeatable.", "WORD")
-    ] = None
-    case: Annotated[
-        Literal["fold", "keep"] | None, flag("Whether Cat and cat are one class or two.", "HOW")
     ] = None
     sheet: Annotated[str | None, flag("The workbook's sheet.", "NAME")] = None
     encoding: Annotated[str | None, flag("If not UTF-8, UTF-16 or cp1252.", "NAME")] = None

@@ -1,7 +1,8 @@
 """The commands `evaluate` and `compare`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from os.path import lexists
 from typing import Annotated
 
 from fourfold.cli.diagnosis import Diagnosis
@@ -10,9 +11,11 @@ from fourfold.cli.flags import (
     Data,
     FigureFlags,
     FileFlags,
+    FileName,
     GoalFlags,
     RowFlags,
     ScaleFlags,
+    TrustPickle,
     TruthColumn,
     flag,
     group,
@@ -20,8 +23,6 @@ from fourfold.cli.flags import (
 )
 from fourfold.cli.outputs import Outputs
 from fourfold.errors import InputError, quoted
-
-TrustPickle = Annotated[bool, flag("Allow pickle and joblib files, which can run any code.")]
 
 
 @group("Gate against another model", 4)
@@ -43,7 +44,9 @@ def evaluate(
         str | None,
         flag("The positive class's score; or one column per class, as in 'Score_{class}'.", "COL"),
     ] = None,
-    model: Annotated[str | None, flag("A fitted model, to predict the rows with.", "FILE")] = None,
+    model: Annotated[
+        FileName | None, flag("A fitted model, to predict the rows with.", "FILE")
+    ] = None,
     trust_pickle: TrustPickle = False,
     classes: ClassFlags | None = None,
     rows: RowFlags | None = None,
@@ -56,9 +59,8 @@ def evaluate(
 ) -> int:
     from fourfold import api
 
-    options = keywords(classes, rows, goal, figures, reading, scale)
     diagnosis = diagnosis or Diagnosis()
-    options |= diagnosis.keywords
+    options = keywords(classes, rows, goal, figures, reading, scale) | diagnosis.keywords
     options["trust_pickle"] = trust_pickle
     result = api.evaluate(
         data, truth=truth, predicted=predicted, score=score, model=model, **options
@@ -79,7 +81,9 @@ def compare(
         list[str] | None,
         flag("A model's score, or its 'tree_{class}' columns. Repeatable.", "[NAME=]COL"),
     ] = None,
-    model: Annotated[list[str] | None, flag("A fitted model. Repeatable.", "[NAME=]FILE")] = None,
+    model: Annotated[
+        list[FileName] | None, flag("A fitted model. Repeatable.", "[NAME=]FILE")
+    ] = None,
     trust_pickle: TrustPickle = False,
     classes: ClassFlags | None = None,
     rows: RowFlags | None = None,
@@ -91,49 +95,49 @@ def compare(
     reading: FileFlags | None = None,
     scale: ScaleFlags | None = None,
 ) -> int:
-    from pathlib import Path
-
     from fourfold import api
     from fourfold.options import Given
-    from fourfold.scan.naming import own_name
 
-    options = keywords(classes, rows, goal, rival, figures, reading, scale)
     diagnosis = diagnosis or Diagnosis()
-    options |= diagnosis.keywords
+    options = keywords(classes, rows, goal, rival, figures, reading, scale) | diagnosis.keywords
     options["trust_pickle"] = trust_pickle
     table = api.open_data(data, Given(options))
-
-    def columns(given: list[str] | None) -> dict[str, str] | None:
-        return _by_name(
-            [
-                (own_name(c) or c, c) if c in table.columns else _split(c, own_name)
-                for c in given or ()
-            ]
-        )
-
-    files = [
-        (Path(f).stem, f) if Path(f).exists() else _split(f, lambda p: Path(p).stem)
-        for f in model or ()
-    ]
     result = api.compare(
         table,
         truth=truth,
-        predicted=columns(predicted),
-        score=columns(score),
-        model=_by_name(files),
+        predicted=_columns(predicted, table.columns) if predicted else None,
+        score=_columns(score, table.columns) if score else None,
+        model=_files(model) if model else None,
         **options,
     )
     diagnosis.write_errors(result.in_order[0])
     return (outputs or Outputs()).deliver(result)
 
 
-def _split(text: str, default_name: Callable[[str], str | None]) -> tuple[str, str]:
+def _columns(given: Sequence[str], known: Sequence[str]) -> dict[str, str]:
+    from fourfold.scan.naming import own_name
+
+    pairs = [_split(text, known.__contains__) for text in given]
+    return _by_name([(name or own_name(c) or c, c) for name, c in pairs], "COLUMN")
+
+
+def _files(given: Sequence[FileName]) -> dict[str, str]:
+    from fourfold.models.naming import names_of
+
+    pairs = [_split(str(text), lexists) for text in given]
+    own = iter(names_of([file for name, file in pairs if not name]))
+    return _by_name([(name or next(own), file) for name, file in pairs], "FILE")
+
+
+def _split(text: str, exists: Callable[[str], bool]) -> tuple[str, str]:
+    """NAME=SOURCE, unless the whole is a source, as a folder such as 'fold=3' makes it."""
     name, equals, source = text.partition("=")
-    return (name.strip(), source) if equals and name.strip() else (default_name(text) or text, text)
+    return (name.strip(), source) if equals and name.strip() and not exists(text) else ("", text)
 
 
-def _by_name(pairs: list[tuple[str, str]]) -> dict[str, str] | None:
+def _by_name(pairs: list[tuple[str, str]], kind: str) -> dict[str, str]:
+    """A dictionary would drop one of two models of a name."""
     names = [name for name, _ in pairs]
     if twice := next((name for name in names if names.count(name) > 1), None):
-        raise InputError(f"Two models are named {quoted(twice)}. Name each one, as in NAME=COLUMN.")
-    return dict(pairs) or None
+        raise InputError(f"Two models are named {quoted(twice)}. Name each one, as in NAME={kind}.")
+    return dict(pairs)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from fourfold.cli import GATE_FAILED
-from fourfold.cli.flags import flag, group
+from fourfold.cli.flags import FileName, flag, group
 from fourfold.errors import InputError, counted
 
 if TYPE_CHECKING:
@@ -25,10 +25,10 @@ class Outputs:
     gains: Annotated[bool, flag("Show the gains table by decile.")] = False
     json: Annotated[bool, flag("Print the result as JSON, and nothing else.")] = False
     markdown: Annotated[bool, flag("Print the summary as Markdown, for a pull request.")] = False
-    report: Annotated[str | None, flag("Write the report: one offline page.", "F.html")] = None
+    report: Annotated[FileName | None, flag("Write the report: one offline page.", "F.html")] = None
     with_rows: Annotated[bool, flag("Put each cell's worst data rows in the report.")] = False
-    export: Annotated[str | None, flag("Write every table to a workbook.", "F.xlsx")] = None
-    plots: Annotated[str | None, flag("Write each chart as a PNG file.", "DIR")] = None
+    export: Annotated[FileName | None, flag("Write every table to a workbook.", "F.xlsx")] = None
+    plots: Annotated[FileName | None, flag("Write each chart as a PNG file.", "DIR")] = None
 
     #: Whether the command writes a report without being asked.
     has_own_report: ClassVar[bool] = False

@@ -1,6 +1,8 @@
 """The command `train`."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from shlex import quote
 from typing import Annotated, ClassVar
 
 from fourfold.cli.diagnosis import Diagnosis
@@ -9,6 +11,7 @@ from fourfold.cli.flags import (
     Data,
     FigureFlags,
     FileFlags,
+    FileName,
     GoalFlags,
     TruthColumn,
     flag,
@@ -35,7 +38,7 @@ class ModelFlags:
 @dataclass(kw_only=True)
 class SplitFlags:
     test_size: Annotated[float | None, flag("The share of rows to test on (0.3).", "SHARE")] = None
-    test: Annotated[str | None, flag("Test on this table instead.", "FILE")] = None
+    test: Annotated[FileName | None, flag("Test on this table instead.", "FILE")] = None
     group: Annotated[str | None, flag("Keep rows with one value on one side.", "COL")] = None
     time: Annotated[str | None, flag("Train on earlier rows, test on the latest.", "COL")] = None
     folds: Annotated[int | None, flag("Of the cross-validation (5).", "N")] = None
@@ -54,7 +57,7 @@ def train(
     *,
     truth: TruthColumn = None,
     out: Annotated[
-        str | None, flag("The folder for the models, predictions and report.", "DIR")
+        FileName | None, flag("The folder for the models, predictions and report.", "DIR")
     ] = None,
     models: ModelFlags | None = None,
     classes: ClassFlags | None = None,
@@ -65,9 +68,6 @@ def train(
     diagnosis: Diagnosis | None = None,
     reading: FileFlags | None = None,
 ) -> int:
-    from pathlib import Path
-    from shlex import quote
-
     from fourfold import training
     from fourfold.training.run import BEST, PREDICTIONS, REPORT
 

@@ -1,18 +1,18 @@
 """Fitted models and test rows to the columns that `evaluate` and `compare` judge."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fourfold.errors import InputError, listed, quoted
 from fourfold.finding import Finding
-from fourfold.models.foreign import Estimator
-from fourfold.models.model import Model
-from fourfold.models.opening import is_path, load_model
-from fourfold.models.predictor import Output, Predictor, as_table, is_matrix
+from fourfold.models.estimator import Estimator
+from fourfold.models.matching import as_table, is_matrix
+from fourfold.models.naming import named
+from fourfold.models.opening import load_model
+from fourfold.models.predictor import Output, Predictor
 from fourfold.scan.encoding import encode
 from fourfold.scan.labels import Labels
 from fourfold.scan.request import Answers
@@ -20,7 +20,6 @@ from fourfold.scan.spelling import spelling_of, text_of
 from fourfold.tables import ReadOptions, Table
 from fourfold.tables.arrays import library_of
 from fourfold.tables.frames import ColumnsTable
-from fourfold.tables.table import distinct_names
 
 
 def answers_of_models(
@@ -36,7 +35,7 @@ def answers_of_models(
     in_truth = Labels.of(encode(actual, truth_column or "truth")).texts
 
     answers, findings = [], []
-    for name, given in _named(fitted).items():
+    for name, given in named(fitted).items():
         predictor = load_model(given, trust_pickle=trust_pickle)
         notes = list(predictor.notes)
         try:
@@ -47,21 +46,6 @@ def answers_of_models(
         answers.append(_as_answers(name, predictor, output))
         findings += [replace(note, model=name) for note in notes]
     return answers, findings
-
-
-def _named(fitted: Any) -> dict[str, Any]:
-    if isinstance(fitted, Mapping):
-        return {str(name): model for name, model in fitted.items()}
-    models = fitted if isinstance(fitted, list | tuple) else [fitted]
-    return dict(zip(distinct_names([name_of(model) for model in models]), models, strict=True))
-
-
-def name_of(model: Any) -> str:
-    if is_path(model):
-        return Path(model).stem
-    if isinstance(model, Model):
-        return model.name
-    return type(model.steps[-1][1] if hasattr(model, "steps") else model).__name__
 
 
 def _output(
@@ -76,11 +60,10 @@ def _output(
             rows = data.iloc[:, [table.columns.index(column) for column in columns]]
             return predictor.on(rows.set_axis(predictor.names, axis=1) if predictor.names else rows)
     table = table or as_table(data, ReadOptions())
-    first, *others = predictor.outputs(table, table.verbatim_batches(), notes, truth)
-    parts = [first, *others]
+    parts = list(predictor.outputs(table, table.verbatim_batches(), notes, truth))
     scores = [part.scores for part in parts if part.scores is not None]
     return replace(
-        first,
+        parts[0],
         labels=np.concatenate([part.labels for part in parts]),
         scores=np.concatenate(scores) if len(scores) == len(parts) else None,
     )

@@ -12,6 +12,7 @@ from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.finding import Finding
 from fourfold.models import dates
 from fourfold.scan.spelling import IS_YES, number_in, text_of
+from fourfold.tables.names import unpatterned
 from fourfold.tables.spelling import NumberReader
 from fourfold.tally.arrays import Array
 
@@ -58,10 +59,7 @@ class Encoder:
 
     def __init__(self, features: Sequence[Feature], reader: NumberReader) -> None:
         self._features = features
-        self._readers = {
-            f.name: NumberReader((*reader.missing, *f.missing), reader.decimal, reader.usual)
-            for f in features
-        }
+        self._readers = {f.name: reader.with_missing(f.missing) for f in features}
         self._codes = {f.name: _codes_of(f.levels) for f in features}
         self._unseen: dict[str, Counter[str]] = {}
         self._unseen_rows: Counter[str] = Counter()
@@ -84,7 +82,7 @@ class Encoder:
         return matrix
 
     def _parts(self, feature: Feature, column: pl.Series) -> list[pl.Series]:
-        reader = self._readers[feature.name]
+        reader, column = self._readers[feature.name], unpatterned(column)
         if not is_plain(column):
             raise InputError(
                 f"Column {quoted(feature.name)} holds values of type {column.dtype.base_type()}, "
@@ -96,11 +94,11 @@ class Encoder:
             return [reader.read(_without_units(column), self._first_row)]
         if feature.kind == "date":
             moments = dates.as_moments(column, feature.day_order)
-            self._refuse_unread(column, moments, "a date such as 2024-12-31")
+            self._refuse_unread(feature.name, column, moments, "a date such as 2024-12-31")
             return dates.date_parts(moments)
         words = column.cast(pl.String).str.strip_chars().str.to_lowercase()
         flags = words.replace_strict(_TRUTH_VALUES, default=None, return_dtype=pl.Int8)
-        self._refuse_unread(column, flags, "true or false")
+        self._refuse_unread(feature.name, column, flags, "true or false")
         return [flags]
 
     def _category_codes(self, name: str, column: pl.Series, reader: NumberReader) -> pl.Series:
@@ -119,14 +117,14 @@ class Encoder:
                     examples[text] += rows
         return cells.replace_strict(codes, default=EMPTY, return_dtype=pl.Int32).fill_null(EMPTY)
 
-    def _refuse_unread(self, column: pl.Series, read: pl.Series, expected: str) -> None:
+    def _refuse_unread(self, name: str, column: pl.Series, read: pl.Series, expected: str) -> None:
         if read.count() == column.count():
             return
         text = column.cast(pl.String).str.strip_chars()
-        unread = (read.is_null() & ~self._readers[column.name].is_missing(text)).arg_true()
+        unread = (read.is_null() & ~self._readers[name].is_missing(text)).arg_true()
         if len(unread):
             raise InputError(
-                f"Column {quoted(column.name)} holds {quoted(text[unread[0]])} in data row "
+                f"Column {quoted(name)} holds {quoted(text[unread[0]])} in data row "
                 f"{self._first_row + unread[0]:,}, where the model expects {expected}. "
                 "Correct it, or name it with --missing if it means no value."
             )

@@ -1,6 +1,6 @@
 """Which rows are flagged: by a model's own rule, or above a cutoff."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,29 +9,44 @@ import polars as pl
 
 from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.finding import Finding
-from fourfold.models.predictor import Output, Predictor, flagged_or_next_best
+from fourfold.models.predictor import PREDICTED, Output, Predictor, flagged_or_next_best
 from fourfold.scan.classes import classes_of
 from fourfold.scan.positive import find_positive, named_class
 from fourfold.scan.request import Request
 from fourfold.scan.scores import RawScores, scale_of
 from fourfold.scan.spelling import opposite, spelling_of, text_of
+from fourfold.stats.cutoffs.rule import Capacity, parse_cutoff
 from fourfold.tables import Table
 from fourfold.tally.arrays import Array, in_precision_of
 from fourfold.tally.rows import NATURAL_CUTOFF
 
-PREDICTED = "Predicted"
-
 
 @dataclass(frozen=True)
-class Flagger:
-    """What the user asked for."""
-
+class Asked:
     positive: Any
     cutoff: float | None
-    #: The cutoff is still to be chosen from the scores.
-    ranks: bool
+    top: Capacity | None
     #: Only flagged rows are wanted.
     filters: bool
+    #: The highest scores are to come first.
+    ranks: bool
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any], *, only_flagged: bool, rank: bool) -> "Asked":
+        if "cutoff" in options and "top" in options:
+            raise InputError("--cutoff fixes the cutoff, while --top chooses one. Give only one.")
+        cutoff = parse_cutoff(options.get("cutoff"))
+        if "cutoff" in options and cutoff is None:
+            raise InputError(
+                "The best cutoff needs the truth. Find it with train or evaluate, and give the "
+                "number here."
+            )
+        top = Capacity.parse(options["top"]) if "top" in options else None
+        return cls(options.get("positive"), cutoff, top, only_flagged or top is not None, rank)
+
+    @property
+    def sets_cutoff(self) -> bool:
+        return self.cutoff is not None or self.top is not None
 
 
 @dataclass(frozen=True)
@@ -66,23 +81,19 @@ class Scored:
         return replace(self, labels=np.asarray(self.classes)[places], cutoff=cutoff)
 
     def columns(self) -> list[pl.Series]:
-        is_text = self.labels.dtype.kind in "OU" and all(isinstance(c, str) for c in self.classes)
-        labels = pl.Series(PREDICTED, self.labels.tolist(), pl.String if is_text else None)
-        if self.labels.dtype.kind in "biuf":
-            labels = pl.Series(PREDICTED, self.labels)
-        if self.scores is None:
-            return [labels]
-        if not self.is_new:
-            return [labels.set(pl.Series(np.isnan(self.ranked_by)), None)]
-        by_class = zip(self.classes, self.scores.T, strict=True)
-        return [*(pl.Series(f"Score_{text_of(c)}", own) for c, own in by_class), labels]
+        if self.is_new:
+            return Output(self.labels, self.scores, self.classes).columns()
+        (labels,) = Output(self.labels, None, self.classes).columns()
+        return [labels.set(pl.Series(np.isnan(self.ranked_by)), None)]
 
 
-def by_model(predictor: Predictor, outputs: Iterable[Output], asked: Flagger) -> Iterator[Scored]:
-    needs_scores = asked.cutoff is not None or asked.ranks
+def by_model(predictor: Predictor, outputs: Iterable[Output], asked: Asked) -> Iterator[Scored]:
+    needs_scores = asked.sets_cutoff or asked.ranks
     for output in outputs:
         if output.scores is None and needs_scores:
-            raise InputError("The model gives only labels, and --cutoff and --top need scores.")
+            raise InputError(
+                "The model gives only labels, and --cutoff, --top and --rank need scores."
+            )
         classes = output.classes or list(dict.fromkeys(output.labels.tolist()))
         wanted = predictor.positive if asked.positive is None else asked.positive
         code = _positive_code(classes, wanted, is_complete=bool(output.classes))
@@ -118,16 +129,16 @@ def _positive_code(labels: Sequence[Any], wanted: Any, *, is_complete: bool) -> 
 
 
 def by_column(
-    table: Table, name: str, batches: Iterable[pl.DataFrame], asked: Flagger, notes: list[Finding]
+    table: Table, name: str, batches: Iterable[pl.DataFrame], asked: Asked, notes: list[Finding]
 ) -> Iterator[Scored]:
     name, first_row, empty = table.find(name), 1, 0
     classes = _two_classes(asked.positive)
     _refuse_other_class(table, name, [str(label) for label in classes], asked.positive)
     for batch in batches:
-        numbers = table.as_numbers(batch.get_column(name), first_row)
+        numbers = table.reader.read(batch.get_column(name), first_row)
         own = (numbers if numbers.dtype.is_float() else numbers.cast(pl.Float64)).to_numpy()
         present = own[~np.isnan(own)]
-        if asked.cutoff is None and not asked.ranks and len(present):
+        if not asked.sets_cutoff and len(present):
             _refuse_no_probability(name, present)
         first_row, empty = first_row + len(own), empty + len(own) - len(present)
         scored = Scored(classes, own, np.column_stack([np.zeros_like(own), own]), 1, is_new=False)

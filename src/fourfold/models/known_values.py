@@ -1,14 +1,13 @@
 """Give a foreign pipeline each category as it was fitted: 2115 for '02115', a gap for 'NA'."""
 
 from collections import Counter
-from collections.abc import Sequence
-from importlib.util import find_spec
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
 import polars as pl
 
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import counted, listed, quoted
 from fourfold.finding import Finding
 from fourfold.tables.spelling import NumberReader
 
@@ -34,39 +33,29 @@ def categories_of(estimator: Any, names: Sequence[str]) -> dict[str, list[Any]]:
 
 
 class KnownValues:
-    def __init__(self, categories: dict[str, list[Any]], reader: NumberReader) -> None:
+    def __init__(self, categories: Mapping[str, list[Any]], reader: NumberReader) -> None:
         self._reader = reader
-        self._known = {name: [v for v in known if v == v] for name, known in categories.items()}
+        self._known = {
+            name: [v for v in known if v is not None and v == v]
+            for name, known in categories.items()
+        }
         self._unseen = Counter[str]()
 
     def __contains__(self, name: str) -> bool:
         """Whether the column's known values are all text, or all numbers."""
-        values = [value for value in self._known.get(name, ()) if value is not None]
+        values = self._known.get(name, ())
         are_numbers = all(isinstance(v, Real) and not isinstance(v, bool) for v in values)
         return bool(values) and (are_numbers or all(isinstance(value, str) for value in values))
 
     def as_fitted(self, name: str, text: pl.Series) -> pl.Series:
-        known = [value for value in self._known[name] if value is not None]
+        known = self._known[name]
         if isinstance(known[0], str):
-            column = text.set(
-                self._reader.is_missing(text) & ~text.is_in(known).fill_null(False), None
-            )
-            self._unseen[name] += int((~column.is_in(known)).sum())
+            is_gap = self._reader.is_missing(text) & ~text.is_in(known).fill_null(False)
+            column = text.set(is_gap, None)
         else:
-            column = self._reader.read(text)
-            self._unseen[name] += int((~column.is_in(list(map(float, known)))).sum())
+            column, known = self._reader.read(text), list(map(float, known))
+        self._unseen[name] += int((~column.is_in(known)).sum())
         return column
-
-    def check_gaps(self, frame: pl.DataFrame) -> None:
-        """Without pandas a missing text reaches a pipeline as None, which is not its NaN."""
-        if find_spec("pandas") is not None:
-            return
-        for column in frame.select(pl.selectors.string(include_categorical=True)):
-            if column.has_nulls() and None not in self._known.get(column.name, ()):
-                raise InputError(
-                    f"{quoted(column.name)} has empty cells, and a model that was fitted on pandas "
-                    "knows those only as pandas writes them. Run: pip install pandas"
-                )
 
     @property
     def findings(self) -> list[Finding]:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ import polars as pl
 from fourfold.errors import counted, quoted
 from fourfold.finding import Finding
 from fourfold.models.features import Encoder, Feature
-from fourfold.models.predictor import Output, Predictor, as_table, by_name, flagged_or_next_best
+from fourfold.models.matching import as_table, by_name
+from fourfold.models.predictor import Output, Predictor, flagged_or_next_best
 from fourfold.tables import ReadOptions, Table, whole_file
 from fourfold.tally.arrays import Array, blocks
 from fourfold.tally.threads import spread
@@ -37,7 +38,7 @@ class Model(Predictor):
     factors: Sequence[float] | None = None
     #: With actual classes as rows. Each row then gets the class of least expected cost.
     costs: Sequence[Sequence[float]] | None = None
-    notes: Sequence[Finding] = field(default=())
+    notes: Sequence[Finding] = ()
 
     def probabilities(self, matrix: Array) -> Array:
         return corrected(chances_of(self.pipeline, matrix, len(self.classes)), self.factors)

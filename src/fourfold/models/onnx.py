@@ -9,7 +9,8 @@ import polars as pl
 from fourfold.errors import InputError, quoted
 from fourfold.finding import Finding
 from fourfold.models.foreign import Foreign
-from fourfold.models.predictor import Output, by_name
+from fourfold.models.matching import by_name
+from fourfold.models.predictor import Output, likeliest
 from fourfold.tables import Table
 from fourfold.tally.arrays import Array
 
@@ -68,7 +69,7 @@ class OnnxModel(Foreign):
             classes = list(range(scores.shape[1]))
             if labels is not None and not np.array_equal(labels, scores.argmax(axis=1)):
                 return Output(labels)  # nothing says which class a column is for
-        labels = np.asarray(classes)[scores.argmax(axis=1)] if labels is None else labels
+        labels = likeliest(scores, classes) if labels is None else labels
         return Output(labels, scores, classes)
 
 

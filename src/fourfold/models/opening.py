@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from fourfold.errors import InputError
-from fourfold.models.foreign import Estimator
+from fourfold.models.estimator import Estimator
 from fourfold.models.predictor import Predictor
 from fourfold.tables.failures import reason
-from fourfold.tables.sources import files_named
+from fourfold.tables.paths import files_named
 
 # A pickle itself, then the compressions that joblib offers.
 _ZLIB = (b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda")

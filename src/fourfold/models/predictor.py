@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, counted, listed, quoted, suggestion
 from fourfold.finding import Finding
-from fourfold.tables import ReadOptions, Table, open_table
-from fourfold.tables.table import folded
+from fourfold.scan.spelling import text_of
+from fourfold.tables import Table
 from fourfold.tally.arrays import Array
+
+PREDICTED = "Predicted"
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,19 @@ class Output:
         """Whether each label is simply the class of the highest score."""
         if self.scores is None:
             return False
-        return np.array_equal(np.asarray(self.classes)[self.scores.argmax(axis=1)], self.labels)
+        return np.array_equal(likeliest(self.scores, self.classes), self.labels)
+
+    def columns(self) -> list[pl.Series]:
+        """`Score_<class>` for each class, and `Predicted`."""
+        if self.labels.dtype.kind in "biuf":
+            labels = pl.Series(PREDICTED, self.labels)
+        else:
+            is_text = self.labels.dtype.kind in "OU" and all(
+                isinstance(c, str) for c in self.classes
+            )
+            labels = pl.Series(PREDICTED, self.labels.tolist(), pl.String if is_text else None)
+        by_class = () if self.scores is None else zip(self.classes, self.scores.T, strict=True)
+        return [*(pl.Series(f"Score_{text_of(c)}", own) for c, own in by_class), labels]
 
 
 class Predictor(ABC):
@@ -47,63 +60,13 @@ class Predictor(ABC):
         """One for each verbatim batch of the table. `truth` is the column that is no feature."""
 
 
+def likeliest(scores: Array, classes: Sequence[Any]) -> Array:
+    labels: Array = np.asarray(classes)[scores.argmax(axis=1)]
+    return labels
+
+
 def flagged_or_next_best(scores: Array, positive: int, cutoff: float) -> Array:
     """Each row's class, as its column: the positive one above the cutoff, else the best other."""
     others = np.delete(np.arange(scores.shape[1]), positive)
     next_best = others[scores[:, others].argmax(axis=1)]
     return np.where(scores[:, positive] > cutoff, positive, next_best)
-
-
-def as_table(data: Any, options: ReadOptions) -> Table:
-    """Also for a bare matrix, whose columns become x0, x1 and so on."""
-    if is_matrix(data):
-        matrix = data.toarray() if hasattr(data, "toarray") else np.asarray(data)
-        if matrix.ndim != 2:
-            raise InputError("The data must have two dimensions: one row of features per case.")
-        data = {f"x{place}": column for place, column in enumerate(matrix.T)}
-    return open_table(data, options)
-
-
-def is_matrix(data: Any) -> bool:
-    if isinstance(data, list | tuple):
-        return bool(data) and isinstance(data[0], list | tuple | np.ndarray)
-    return isinstance(data, np.ndarray) or hasattr(data, "toarray")
-
-
-def by_name(wanted: Sequence[str], table: Table) -> list[str]:
-    """The table's column for each of a model's features."""
-    # LightGBM and ONNX turn the spaces in a name into underscores.
-    loose = {folded(column.replace("_", " ")): column for column in table.columns}
-    exact, present = set(table.columns), {folded(column) for column in table.columns}
-    spelt = [
-        name
-        if name in exact or folded(name) in present
-        else loose.get(folded(name.replace("_", " ")))
-        for name in wanted
-    ]
-    if lacking := [name for name, found in zip(wanted, spelt, strict=True) if found is None]:
-        spare = [column for column in table.columns if column not in spelt]
-        raise InputError(
-            f"The model needs the column{'s' * (len(lacking) > 1)} "
-            f"{listed([quoted(name) for name in lacking], 20)}, which {table.name} lacks."
-            f"{suggestion(lacking[0], spare)} Add or rename {'them' if lacking[1:] else 'it'}."
-        )
-    return [table.find(name) for name in spelt if name is not None]
-
-
-def by_position(
-    width: int | None, table: Table, truth: str | None, notes: list[Finding]
-) -> list[str]:
-    """For a model that knows no names: every column but the truth, if the number is right."""
-    columns = [column for column in table.columns if column != truth]
-    shown = listed([quoted(column) for column in columns])
-    if width is not None and width != len(columns):
-        raise InputError(
-            f"The model takes {counted(width, 'feature')} and knows no names for them, while "
-            f"{table.name} has {len(columns):,}{' besides the truth' if truth else ''}: {shown}. "
-            "Keep just its features, in the order of fitting, or fit it on a dataframe."
-        )
-    if columns != [f"x{place}" for place in range(len(columns))]:
-        message = f"The model knows no feature names, so it got these in this order: {shown}."
-        notes.append(Finding("features-by-position", "note", message))
-    return columns

@@ -19,12 +19,12 @@ from fourfold.tables.layout import filled
 if TYPE_CHECKING:
     import polars as pl
 
+    #: The wanted columns, by their place in the file.
     Types = Mapping[int, type[pl.DataType]]
-    """The wanted columns, by their place in the file."""
 
 SMALL_BLOCK = 1 << 20
 MOST_ABSENT_CELLS = 10_000_000
-CACHE_SIZED = 1 << 18
+_CACHE_SIZED = 1 << 18
 
 
 def count_byte(block: bytes, character: str) -> int:
@@ -35,7 +35,7 @@ def count_byte(block: bytes, character: str) -> int:
     import numpy as np
 
     codes = np.frombuffer(block, np.uint8)
-    parts = (codes[start : start + CACHE_SIZED] for start in range(0, len(codes), CACHE_SIZED))
+    parts = (codes[start : start + _CACHE_SIZED] for start in range(0, len(codes), _CACHE_SIZED))
     return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
 
 

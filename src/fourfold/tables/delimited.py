@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from fourfold.tables import blocks
@@ -14,26 +13,28 @@ from fourfold.tables.failures import reading
 from fourfold.tables.layout import column_names
 from fourfold.tables.options import ReadOptions
 from fourfold.tables.sources import Source
-from fourfold.tables.spelling import NumberReader, evident_mark, marks_that_read
+from fourfold.tables.spelling import evident_mark, marks_that_read
 from fourfold.tables.table import BATCH_ROWS, Table, sliced
 
 if TYPE_CHECKING:
     import polars as pl
 
 BLOCK_BYTES = 1 << 24
-MOST_LINES_IN_A_CELL = 1000
+_MOST_LINES_IN_A_CELL = 1000
 
 
 class DelimitedTable(Table):
     """`source` is UTF-8."""
 
-    def __init__(self, source: Source, options: ReadOptions, paths: Sequence[Path]) -> None:
+    is_text = True
+
+    def __init__(self, source: Source, options: ReadOptions) -> None:
         dialect = sniff(source, options.separator)
         # Between commas, a decimal comma is rare enough for each column to prove it alone.
         cells = (cell for row in dialect.sample for cell in row if "," in cell or "." in cell)
         usual = None if dialect.delimiter == "," else evident_mark(cells)
-        reader = NumberReader(options.missing, options.decimal, usual)
-        super().__init__(source.name, column_names(dialect.header), reader, paths)
+        header = column_names(dialect.header)
+        super().__init__(source.name, header, options.reader(usual), source.inputs)
         self._source, self._dialect = source, dialect
         self._end, self.notes = data_end(source, dialect)
 
@@ -78,7 +79,7 @@ class DelimitedTable(Table):
         first_row = 1
         for frame in self._frames(types | dict.fromkeys(numbers, number_type)):
             spelt = [frame[name] for name in numbers if frame[name].dtype == pl.String]
-            parsed = [self.as_numbers(column, first_row) for column in spelt]
+            parsed = [self.reader.read(column, first_row) for column in spelt]
             yield frame.with_columns(parsed) if parsed else frame
             first_row += frame.height
 
@@ -136,7 +137,7 @@ class DelimitedTable(Table):
         file.seek(position)
         parts = [file.read(size)]
         quotes = blocks.count_byte(parts[0], '"')
-        while quotes % 2 and len(parts) < MOST_LINES_IN_A_CELL and file.tell() < self._end:
+        while quotes % 2 and len(parts) < _MOST_LINES_IN_A_CELL and file.tell() < self._end:
             parts.append(read_line(file, self.name))
             quotes += parts[-1].count(b'"')
         return b"".join(parts)

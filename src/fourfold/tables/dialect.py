@@ -16,17 +16,17 @@ from fourfold.tables.spelling import marks_that_read
 from fourfold.tables.table import check_width
 
 # In a tie the comma loses: it is the one that also turns up in prose and in numbers.
-DELIMITERS = "\t;|,"
+_DELIMITERS = "\t;|,"
 LONGEST_CELL = 1_000_000
-LONGEST_LINE = 16_000_000
+_LONGEST_LINE = 16_000_000
 
 
 @dataclass(frozen=True)
 class Dialect:
     delimiter: str
     header: list[str]
+    #: Where the data rows begin, in bytes.
     start: int
-    """Where the data rows begin, in bytes."""
     padded_quotes: bool
     sample: list[Row]
 
@@ -46,8 +46,8 @@ def long_cells() -> Iterator[None]:
 
 
 def read_line(file: BinaryIO, name: str) -> bytes:
-    line = file.readline(LONGEST_LINE + 1)
-    if len(line) > LONGEST_LINE:
+    line = file.readline(_LONGEST_LINE + 1)
+    if len(line) > _LONGEST_LINE:
         raise too_long(name, "a line")
     return line
 
@@ -55,7 +55,7 @@ def read_line(file: BinaryIO, name: str) -> bytes:
 def too_long(name: str, place: str) -> InputError:
     return InputError(
         f"In {name}, {place} is too long: the limits are {LONGEST_CELL:,} characters for a cell "
-        f"and {LONGEST_LINE // 10**6} MB for a line. Shorten it, or close a quote left open."
+        f"and {_LONGEST_LINE // 10**6} MB for a line. Shorten it, or close a quote left open."
     )
 
 
@@ -67,7 +67,7 @@ def sniff(source: Source, delimiter: str | None) -> Dialect:
     text = "".join(lines)
     if delimiter is None and _is_one_column_of_numbers(lines):
         delimiter = ";"
-    candidates = [delimiter] if delimiter else [mark for mark in DELIMITERS if mark in text]
+    candidates = [delimiter] if delimiter else [mark for mark in _DELIMITERS if mark in text]
     parses = {mark: records(lines, mark) for mark in candidates}
     delimiter = delimiter or _most_regular(parses)
     rows, ends = parses.get(delimiter) or records(lines, delimiter)
@@ -102,7 +102,7 @@ def _first_lines(source: Source) -> tuple[list[str], int]:
 
 def _is_one_column_of_numbers(lines: list[str]) -> bool:
     """Then any commas mark decimals."""
-    one_name = len(lines) > 1 and not set(lines[0]) & set(DELIMITERS)
+    one_name = len(lines) > 1 and not set(lines[0]) & set(_DELIMITERS)
     return one_name and all("," in marks_that_read(line) for line in lines[1:] if line.strip())
 
 

@@ -8,17 +8,17 @@ from fourfold.tables.dialect import Dialect, records
 from fourfold.tables.layout import Row
 from fourfold.tables.sources import Source
 
-TAIL_BYTES = 16_384
-TAIL_ROWS = 30
+_TAIL_BYTES = 16_384
+_TAIL_ROWS = 30
 
 
 def data_end(source: Source, dialect: Dialect) -> tuple[int, list[str]]:
     """Where the data rows end, in bytes, and a note for each line of text below them."""
     size = source.size()
-    begin = max(dialect.start, size - TAIL_BYTES)
+    begin = max(dialect.start, size - _TAIL_BYTES)
     with source.path.open("rb") as file:
         file.seek(begin)
-        lines = file.readlines()[begin > dialect.start :][-TAIL_ROWS:]
+        lines = file.readlines()[begin > dialect.start :][-_TAIL_ROWS:]
     # Only while each line is a whole row: the end of a cell of several lines is no footer.
     lines = list(takewhile(_is_whole_row, reversed(lines)))[::-1]
     last, _ = records([line.decode(errors="replace") for line in lines], dialect.delimiter)

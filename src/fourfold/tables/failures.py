@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 from fourfold.errors import InputError
 
-LONGEST_REASON = 160
+_LONGEST_REASON = 160
 
 
 def reason(error: BaseException) -> str:
     """The first line of what the library or the system said."""
     said = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
-    return said.splitlines()[0][:LONGEST_REASON].rstrip(".: ")
+    return said.splitlines()[0][:_LONGEST_REASON].rstrip(".: ")
 
 
 @contextmanager
@@ -29,5 +29,7 @@ def reading(
         ) from None
     except (PermissionError, FileNotFoundError) as error:
         raise InputError(f"Cannot read {name}: {reason(error)}.") from None
-    except (PolarsError, PanicException, OSError, EOFError) as error:
+    except PanicException:  # what it says is meant for Polars' own developers
+        raise InputError(f"Cannot read {name}. {advice}") from None
+    except (PolarsError, OSError, EOFError) as error:
         raise InputError(f"Cannot read {name} ({reason(error)}). {advice}") from None

@@ -11,39 +11,39 @@ from typing import TYPE_CHECKING, Any
 from fourfold.errors import InputError, quoted
 from fourfold.tables.failures import reading, reason
 from fourfold.tables.frames import PolarsTable, to_polars
+from fourfold.tables.names import unpatterned
 from fourfold.tables.options import ReadOptions
 from fourfold.tables.sources import Source
-from fourfold.tables.spelling import NumberReader
 from fourfold.tables.table import Table, check_width
 
 if TYPE_CHECKING:
     import polars as pl
 
-KEY_SAMPLE = 2_000_000
-END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
-EXPORT_FROM_ALTERYX = "In Alteryx, write it with an Output Data tool as CSV, code page UTF-8."
+_KEY_SAMPLE = 2_000_000
+_END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
+_EXPORT_FROM_ALTERYX = "In Alteryx, write it with an Output Data tool as CSV, code page UTF-8."
 
 
-class FileTable(PolarsTable):
+class _FileTable(PolarsTable):
     def __init__(
         self,
         frame: pl.DataFrame | pl.LazyFrame,
         source: Source,
         options: ReadOptions,
-        paths: Sequence[Path],
         *,
         counts_cheaply: bool = True,
     ) -> None:
-        reader = NumberReader(options.missing, options.decimal)
-        super().__init__(frame, reader, source.name, paths, counts_cheaply=counts_cheaply)
+        super().__init__(
+            frame, options.reader(), source.name, source.inputs, counts_cheaply=counts_cheaply
+        )
         self._source = source  # A temporary copy must outlive the scan of it.
 
 
-def open_parquet(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Table:
+def open_parquet(source: Source, options: ReadOptions) -> Table:
     import polars as pl
 
     scan = pl.scan_parquet(source.path.absolute(), glob=False, hive_partitioning=False)
-    return FileTable(scan, source, options, paths)
+    return _FileTable(scan, source, options)
 
 
 def open_parquet_files(name: str, paths: Sequence[Path], options: ReadOptions) -> Table:
@@ -58,32 +58,31 @@ def open_parquet_files(name: str, paths: Sequence[Path], options: ReadOptions) -
         hive_partitioning=any("=" in str(file.parent.relative_to(top)) for file in files),
         cast_options=pl.ScanCastOptions(integer_cast="upcast", float_cast="upcast"),
     )
-    reader = NumberReader(options.missing, options.decimal)
-    return PolarsTable(scan, reader, name, paths, counts_cheaply=True)
+    return PolarsTable(scan, options.reader(), name, paths, counts_cheaply=True)
 
 
-def open_arrow(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Table:
+def open_arrow(source: Source, options: ReadOptions) -> Table:
     import polars as pl
 
     if source.head(6) == b"ARROW1":
         scan = pl.scan_ipc(source.path.absolute(), glob=False, hive_partitioning=False)
-        return FileTable(scan, source, options, paths)
+        return _FileTable(scan, source, options)
     with source.path.open("rb") as stream:
         # Polars would return the batches before the cut, and say nothing.
-        stream.seek(max(0, source.size() - len(END_OF_STREAM)))
-        if stream.read() != END_OF_STREAM:
+        stream.seek(max(0, source.size() - len(_END_OF_STREAM)))
+        if stream.read() != _END_OF_STREAM:
             raise EOFError("the Arrow stream has no end mark")
         stream.seek(0)
-        return FileTable(pl.read_ipc_stream(stream), source, options, paths)
+        return _FileTable(pl.read_ipc_stream(stream), source, options)
 
 
-def open_json(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Table:
+def open_json(source: Source, options: ReadOptions) -> Table:
     from glob import escape
 
     import polars as pl
 
     # Polars would take minutes and gigabytes over records that each bring new keys.
-    check_width(source.name, len(set(re.findall(rb'"([^"\n]*)" ?:', source.head(KEY_SAMPLE)))))
+    check_width(source.name, len(set(re.findall(rb'"([^"\n]*)" ?:', source.head(_KEY_SAMPLE)))))
     frame: pl.DataFrame | pl.LazyFrame
     try:
         # Types come from all lines: a later one may turn 1 into 0.5, or bring a new key.
@@ -95,7 +94,7 @@ def open_json(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Ta
         keys = dict.fromkeys(key for record in records for key in record)
         check_width(source.name, len(keys))
         frame = pl.DataFrame([to_polars(key, [row.get(key) for row in records]) for key in keys])
-    return FileTable(frame, source, options, paths, counts_cheaply=False)
+    return _FileTable(frame, source, options, counts_cheaply=False)
 
 
 def _json_records(source: Source) -> Iterator[dict[str, Any]]:
@@ -119,7 +118,7 @@ def _json_records(source: Source) -> Iterator[dict[str, Any]]:
             yield record
 
 
-def open_alteryx(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Table:
+def open_alteryx(source: Source, options: ReadOptions) -> Table:
     try:
         import sigilyx
     except ImportError:
@@ -129,16 +128,16 @@ def open_alteryx(source: Source, options: ReadOptions, paths: Sequence[Path]) ->
         ) from None
     import polars as pl
 
-    with reading(source.name, EXPORT_FROM_ALTERYX):
+    with reading(source.name, _EXPORT_FROM_ALTERYX):
         try:
             frame = sigilyx.read_yxdb(source.path)
         except (ValueError, TypeError, RuntimeError) as error:
             raise OSError(reason(error)) from None
     for column in frame.select(pl.selectors.string()):
-        garbled = column.str.contains("\ufffd", literal=True).arg_true()
+        garbled = unpatterned(column).str.contains("\ufffd", literal=True).arg_true()
         if len(garbled):
             raise InputError(
                 f"Column {quoted(column.name)} of {source.name} has a letter in data row "
-                f"{garbled[0] + 1:,} that cannot be decoded. {EXPORT_FROM_ALTERYX}"
+                f"{garbled[0] + 1:,} that cannot be decoded. {_EXPORT_FROM_ALTERYX}"
             )
-    return FileTable(frame, source, options, paths)
+    return _FileTable(frame, source, options)

@@ -42,7 +42,7 @@ class PolarsTable(Table):
 
     def verbatim_batches(self, rows: int = BATCH_ROWS) -> Iterator[pl.DataFrame]:
         with reading(self.name):
-            yield from in_batches(self._frame.lazy(), rows)
+            yield from _in_batches(self._frame.lazy(), rows)
 
     def estimated_rows(self) -> int | None:
         import polars as pl
@@ -58,14 +58,20 @@ class PolarsTable(Table):
         if isinstance(self._frame, pl.DataFrame):
             return {name: self._frame[name] for name in labels + numbers}
         with reading(self.name):
-            return self._frame.select(exactly(labels + numbers)).collect().to_dict()
+            return self._only(labels + numbers).collect().to_dict()
 
     def _select_batches(
         self, labels: list[str], numbers: list[str], rows: int
     ) -> Iterator[Mapping[str, Any]]:
         with reading(self.name):
-            for batch in in_batches(self._frame.lazy().select(exactly(labels + numbers)), rows):
+            for batch in _in_batches(self._only(labels + numbers), rows):
                 yield batch.to_dict()
+
+    def _only(self, names: Sequence[str]) -> pl.LazyFrame:
+        import polars as pl
+
+        # A plain `select` would read a name such as '*' as a pattern.
+        return self._frame.lazy().select(pl.selectors.by_name(names))
 
 
 class ColumnsTable(Table):
@@ -104,7 +110,7 @@ class ColumnsTable(Table):
 
 
 def open_frame(data: Any, options: ReadOptions) -> Table:
-    reader = NumberReader(options.missing, options.decimal)
+    reader = options.reader()
     library = library_of(data)
     if isinstance(data, Mapping) or (library == "pandas" and getattr(data, "ndim", 0) == 2):
         return ColumnsTable(data, reader)
@@ -127,14 +133,7 @@ def open_frame(data: Any, options: ReadOptions) -> Table:
     return PolarsTable(frame.to_polars(), reader)
 
 
-def exactly(names: Sequence[str]) -> pl.Expr:
-    """These columns. Plain `select` would read a name such as '*' or '^p$' as a pattern."""
-    import polars as pl
-
-    return pl.selectors.by_name(names)
-
-
-def in_batches(scan: pl.LazyFrame, rows: int) -> Iterator[pl.DataFrame]:
+def _in_batches(scan: pl.LazyFrame, rows: int) -> Iterator[pl.DataFrame]:
     """At least one batch, so that a table without rows still shows its columns."""
     batches = iter(scan.collect_batches(chunk_size=rows))
     first = next(batches, None)

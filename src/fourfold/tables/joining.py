@@ -7,22 +7,23 @@ from typing import TYPE_CHECKING
 
 from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.tables.frames import PolarsTable
-from fourfold.tables.table import Table, folded
+from fourfold.tables.names import folded, unpatterned
+from fourfold.tables.table import Table
 
 if TYPE_CHECKING:
     import polars as pl
 
-EXAMPLES = 3
+_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
 class Joined:
+    #: The prediction rows in their order, with the truth column, which is null if unmatched.
     table: Table
-    """The prediction rows in their order, with the truth column, which is null if unmatched."""
     without_truth: int
     without_prediction: int
+    #: The first few.
     keys_without_truth: tuple[str, ...]
-    """The first few."""
     keys_without_prediction: tuple[str, ...]
 
 
@@ -36,9 +37,8 @@ def join_truth(predictions: Table, truth: Table, on: str, truth_column: str) -> 
     rows, answers = predictions.verbatim(), truth.verbatim()
     asked, known = _keys(rows[key], predictions), _keys(answers[truth_key], truth)
     lookup = known.to_frame("key").with_row_index("place")
-    places = asked.to_frame("key").join(lookup, on="key", how="left", maintain_order="left")[
-        "place"
-    ]
+    matches = asked.to_frame("key").join(lookup, on="key", how="left", maintain_order="left")
+    places = matches["place"]
     unanswered = asked.filter(places.is_null())
     unasked = known.filter(~pl.int_range(len(known), eager=True).is_in(places.implode()))
     if len(unanswered) == len(asked):
@@ -66,9 +66,9 @@ def _keys(column: pl.Series, table: Table) -> pl.Series:
             f"Column {quoted(column.name)} of {table.name} holds values of type "
             f"{column.dtype.base_type()}. Pass --on a column of numbers or text."
         )
-    if column.dtype.is_float():
-        column = column.fill_nan(None)
-    text = column.cast(pl.String).str.strip_chars().str.replace(r"^(-?[0-9]+)\.0+$", "$1")
+    cells = unpatterned(column)
+    cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
+    text = cells.cast(pl.String).str.strip_chars().str.replace(r"^(-?[0-9]+)\.0+$", "$1")
     keys = text.replace("", None)
     present = keys.drop_nulls()
     if present.n_unique() < len(present):
@@ -82,7 +82,7 @@ def _keys(column: pl.Series, table: Table) -> pl.Series:
 
 
 def _examples(keys: pl.Series) -> tuple[str, ...]:
-    return tuple(keys.drop_nulls().head(EXAMPLES))
+    return tuple(keys.drop_nulls().head(_EXAMPLES))
 
 
 def _some(keys: pl.Series) -> str:

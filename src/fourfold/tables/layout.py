@@ -7,10 +7,10 @@ from fourfold.errors import counted
 from fourfold.tables.spelling import MISSING_WORDS, marks_that_read
 
 SAMPLE_ROWS = 100
-MOST_TITLE_ROWS = 30
-TOTAL = r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|gesamtergebnis) ?:?$"
-MEAN = r"(?i)(average|mean) ?:?$"
-NOTE_MARKS = ("#", "```", "---", "\x1a")
+_MOST_TITLE_ROWS = 30
+_TOTAL = r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|gesamtergebnis) ?:?$"
+_MEAN = r"(?i)(average|mean) ?:?$"
+_NOTE_MARKS = ("#", "```", "---", "\x1a")
 
 Row = Sequence[str]
 
@@ -40,7 +40,7 @@ def header_index(rows: Sequence[Row]) -> int:
     first = next(filter(could_be_header, sizes), min(sizes))
     # Lines such as 'Model:,forest' give way to a wider or separate row of names above numbers.
     narrow, is_caption = sizes[first] < usual, rows[first][0].rstrip().endswith(":")
-    for index in [index for index in sizes if first < index < len(rows) - 1][:MOST_TITLE_ROWS]:
+    for index in [index for index in sizes if first < index < len(rows) - 1][:_MOST_TITLE_ROWS]:
         wider = narrow and sizes[index] > sizes[first]
         separate = is_caption and sizes[index] >= usual and index - 1 not in sizes
         above_numbers = (wider or separate) and any(map(marks_that_read, rows[index + 1]))
@@ -68,7 +68,7 @@ def footer_length(rows: Sequence[Row]) -> int:
 
 def _is_footer(row: Row, above: Sequence[Row]) -> bool:
     first, *rest = filled(row)
-    is_total, is_mean = bool(re.match(TOTAL, first)), bool(re.match(MEAN, first))
+    is_total, is_mean = bool(re.match(_TOTAL, first)), bool(re.match(_MEAN, first))
     if rest and not (is_total or is_mean):
         return False
     body = [cells for cells in map(filled, above) if cells]
@@ -82,7 +82,7 @@ def _is_footer(row: Row, above: Sequence[Row]) -> bool:
         return all(map(marks_that_read, rest)) and (is_total or out_of_place)
     is_prose = " " in first and not any(" " in cells[0] for cells in body[1:5])
     set_apart = not filled(above[-1]) and all(map(filled, above[-4:-1]))
-    is_note = is_total or is_prose or set_apart or first.startswith(NOTE_MARKS)
+    is_note = is_total or is_prose or set_apart or first.startswith(_NOTE_MARKS)
     return usual > 1 and bool(row[0].strip()) and is_note
 
 

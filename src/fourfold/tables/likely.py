@@ -6,21 +6,21 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fourfold.tables.names import words_of
+from fourfold.tables.names import unpatterned, words_of
 from fourfold.tables.table import Table
 
 if TYPE_CHECKING:
     import polars as pl
 
-SAMPLE_ROWS = 2000
-SAMPLE_COLUMNS = 2000
-MOST_CLASSES = 100
-TRUTH_WORDS = (
+_SAMPLE_ROWS = 2000
+_SAMPLE_COLUMNS = 2000
+_MOST_CLASSES = 100
+_TRUTH_WORDS = (
     *("truth", "actual", "true", "observed", "obs", "gold", "reference"),
     *("target", "outcome", "label", "class", "response", "y"),
 )
-PREDICTION_WORDS = ("predicted", "prediction", "pred", "preds", "yhat", "hat", "estimate", "guess")
-SCORE_WORDS = ("score", "probability", "prob", "proba", "p", "confidence", "risk", "logit")
+_PREDICTION_WORDS = ("predicted", "prediction", "pred", "preds", "yhat", "hat", "estimate", "guess")
+_SCORE_WORDS = ("score", "probability", "prob", "proba", "p", "confidence", "risk", "logit")
 
 
 @dataclass(frozen=True)
@@ -30,30 +30,27 @@ class Likely:
     truth: list[str]
     predicted: list[str]
     scores: list[str]
+    #: Such as 'Score_{class}', when each class of the likeliest truth has a column.
     pattern: str | None
-    """Such as 'Score_{class}', when each class of the likeliest truth has a column."""
 
 
 def likely_columns(table: Table) -> Likely:
-    rows = next(table.verbatim_batches(SAMPLE_ROWS))
-    sample = table.typed(rows[:, :SAMPLE_COLUMNS])
-    classes = {column.name: found for column in sample if (found := _classes(_unpatterned(column)))}
-    numeric = [column.name for column in sample if column.dtype.is_numeric()]
+    rows = next(table.verbatim_batches(_SAMPLE_ROWS))
+    sample = {column.name: unpatterned(column) for column in table.typed(rows[:, :_SAMPLE_COLUMNS])}
+    classes = {name: found for name, column in sample.items() if (found := _classes(column))}
+    numeric = [name for name, column in sample.items() if column.dtype.is_numeric()]
     patterns = {name: _pattern(found, numeric) for name, found in classes.items()}
-    named_predicted = [name for name in classes if _rank(name, PREDICTION_WORDS)]
+    named_predicted = [name for name in classes if _rank(name, _PREDICTION_WORDS)]
     truth = sorted(
         (name for name in classes if name not in named_predicted),
-        key=lambda name: (-_rank(name, TRUTH_WORDS), not patterns[name], len(classes[name])),
+        key=lambda name: (-_rank(name, _TRUTH_WORDS), not patterns[name], len(classes[name])),
     )
     alike = [name for name in truth[1:] if classes[name] <= classes[truth[0]]]
     # Any 0/1 feature shares its values with a 0/1 truth, so there the name must speak.
     alike = [name for name in alike if not classes[name] <= {"0", "1", "true", "false"}]
     scores = sorted(
-        (name for name in numeric if name not in classes and _is_score(_unpatterned(sample[name]))),
-        key=lambda name: (
-            not _is_probability(_unpatterned(sample[name])),
-            -_rank(name, SCORE_WORDS),
-        ),
+        (name for name in numeric if name not in classes and _is_score(sample[name])),
+        key=lambda name: (not _is_probability(sample[name]), -_rank(name, _SCORE_WORDS)),
     )
     return Likely(truth, named_predicted + alike, scores, patterns[truth[0]] if truth else None)
 
@@ -62,11 +59,6 @@ def _rank(name: str, telling: tuple[str, ...]) -> int:
     """Higher for a name with an earlier of these words; 0 with none."""
     words = [word.strip("0123456789") for word in words_of(name)]
     return max((len(telling) - telling.index(word) for word in words if word in telling), default=0)
-
-
-def _unpatterned(column: pl.Series) -> pl.Series:
-    """Series methods would read a name such as '^p$' as a pattern."""
-    return column.alias(column.name.lstrip("^"))
 
 
 def _classes(column: pl.Series) -> set[str]:
@@ -83,9 +75,9 @@ def _classes(column: pl.Series) -> set[str]:
     ):
         return set()
     values = column.drop_nulls().unique().cast(pl.String)
-    named = _rank(column.name, TRUTH_WORDS + PREDICTION_WORDS)
-    few = 2 <= len(values) <= min(MOST_CLASSES, max(2, len(column) // 2))
-    return set(values) if named or (few and not _rank(column.name, SCORE_WORDS)) else set()
+    named = _rank(column.name, _TRUTH_WORDS + _PREDICTION_WORDS)
+    few = 2 <= len(values) <= min(_MOST_CLASSES, max(2, len(column) // 2))
+    return set(values) if named or (few and not _rank(column.name, _SCORE_WORDS)) else set()
 
 
 def _is_probability(column: pl.Series) -> bool:
@@ -93,7 +85,7 @@ def _is_probability(column: pl.Series) -> bool:
 
 
 def _is_score(column: pl.Series) -> bool:
-    named = _rank(column.name, SCORE_WORDS + PREDICTION_WORDS)
+    named = _rank(column.name, _SCORE_WORDS + _PREDICTION_WORDS)
     return column.count() > 0 and bool(named or column.dtype.is_float())
 
 

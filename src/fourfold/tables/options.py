@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from fourfold.errors import InputError, quoted
+from fourfold.tables.spelling import NumberReader
 
-DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 
 
 @dataclass(frozen=True)
@@ -31,4 +32,8 @@ class ReadOptions:
         """The character that `delimiter` stands for."""
         if self.delimiter is None:
             return None
-        return DELIMITER_WORDS.get(self.delimiter.lower(), self.delimiter)
+        return _DELIMITER_WORDS.get(self.delimiter.lower(), self.delimiter)
+
+    def reader(self, usual: str | None = None) -> NumberReader:
+        """`usual` is the decimal mark that the file's cells show."""
+        return NumberReader(self.missing, self.decimal, usual)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from fourfold.errors import InputError, quoted
+from fourfold.tables.names import unpatterned
 
 if TYPE_CHECKING:
     import polars as pl
@@ -15,12 +16,12 @@ if TYPE_CHECKING:
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "[null]", "\\n")
 #: How Python, NumPy and pandas spell their objects for "no value".
 NO_VALUE = ("None", "nan", "NaN", "NaT", "<NA>")
-SPACING = " \u00a0\u202f\u2009'\u2019"
+_SPACING = " \u00a0\u202f\u2009'\u2019"
 
 
 def number_pattern(mark: str) -> str:
     """A number whose decimal mark is `mark`. The other mark may only separate thousands."""
-    between = f"[{SPACING}{'.' if mark == ',' else ','}]"
+    between = f"[{_SPACING}{'.' if mark == ',' else ','}]"
     grouped = rf"[1-9][0-9]{{0,2}}(?:{between}[0-9]{{3}})+"
     digits = rf"(?:(?:{grouped}|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
     return rf"^[-+−]?{digits}(?:[eE][-+]?[0-9]+|\s*%)?$"
@@ -62,22 +63,25 @@ class NumberReader:
         """Whether an ordinary float parser is right wherever it succeeds."""
         return not self.missing and "," not in (self.decimal, self.usual)
 
+    def with_missing(self, words: Iterable[str]) -> NumberReader:
+        """A fresh reader that takes these words for missing too."""
+        return NumberReader((*self.missing, *words), self.decimal, self.usual)
+
     def is_missing(self, text: pl.Series) -> pl.Series:
         """For stripped text."""
-        words = [*MISSING_WORDS, *(word.strip().lower() for word in self.missing)]
-        return text.str.to_lowercase().is_in(words).fill_null(True)
+        return _is_among(text, [*MISSING_WORDS, *self.missing])
 
     def without_declared(self, text: pl.Series) -> pl.Series:
         """Null where text is empty or named by --missing. Here 'NA' and 'None' are values."""
-        words = ["", *(word.strip().lower() for word in self.missing)]
-        return text.set(text.alias("").str.to_lowercase().is_in(words).fill_null(False), None)
+        return text.set(_is_among(text, ["", *self.missing]), None)
 
     def read(self, column: pl.Series, first_row: int = 1) -> pl.Series:
+        """`first_row` is the place of the column's first cell, for messages."""
+        return self._read(unpatterned(column), first_row).alias(column.name)
+
+    def _read(self, column: pl.Series, first_row: int) -> pl.Series:
         import polars as pl
 
-        if column.name.startswith("^"):
-            # Series methods would read a name such as '^p$' as a pattern.
-            return self.read(column.alias(f" {column.name}"), first_row).alias(column.name)
         kind = column.dtype
         if kind == pl.Boolean:
             return column.cast(pl.Int8)
@@ -145,14 +149,20 @@ class NumberReader:
         )
 
 
+def _is_among(text: pl.Series, words: Iterable[str]) -> pl.Series:
+    """In any letter case. True for null too."""
+    lower = [word.strip().lower() for word in words]
+    return unpatterned(text).str.to_lowercase().is_in(lower).fill_null(True)
+
+
 def _read_with(text: pl.Series, mark: str) -> pl.Series:
     """Null where the text is no number under this decimal mark."""
     import polars as pl
 
     cell = pl.first()
     # '78e-2' parses to exactly 0.78, which dividing by 100 does not promise.
-    spelt = [*SPACING, "." if mark == "," else ",", mark, "−", "%"]
-    plain = [*[""] * (len(SPACING) + 1), ".", "-", "e-2"]
+    spelt = [*_SPACING, "." if mark == "," else ",", mark, "−", "%"]
+    plain = [*[""] * (len(_SPACING) + 1), ".", "-", "e-2"]
     fits = cell.str.contains(number_pattern(mark) + r"|^[-+]?(?i:inf|infinity)$")
     number = cell.str.replace_many(spelt, plain).cast(pl.Float64, strict=False)
     return text.to_frame().select(pl.when(fits).then(number)).to_series()

@@ -26,6 +26,7 @@ class StackedTable(Table):
         paths = [path for part in parts for path in part.paths]
         super().__init__(name, first.header, first.reader, paths)
         self.notes = [note for part in parts for note in part.notes]
+        self.is_text = all(part.is_text for part in parts)
         self._parts = parts
 
     def verbatim(self) -> pl.DataFrame:

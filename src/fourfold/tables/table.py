@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fourfold.errors import InputError, listed, quoted, suggestion
+from fourfold.tables.names import distinct_names, folded
 from fourfold.tables.spelling import NumberReader
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 BATCH_ROWS = 500_000
-MOST_COLUMNS = 20_000
+_MOST_COLUMNS = 20_000
 IN_MEMORY = "the table"
 
 Columns = dict[str, Any]
@@ -25,6 +25,9 @@ Columns = dict[str, Any]
 class Table(ABC):
     """Rows and named columns. Nothing but the header is read until it is asked for."""
 
+    #: Whether it comes from files in which numbers are text like any other.
+    is_text = False
+
     def __init__(
         self, name: str, header: Sequence[str], reader: NumberReader, paths: Sequence[Path] = ()
     ) -> None:
@@ -32,13 +35,13 @@ class Table(ABC):
         self.name = name
         self.paths = tuple(paths)
         self.columns = distinct_names(header)
-        self.notes: list[str] = []
-        """Sentences on what was read as no data, such as a row of totals."""
-        self.index: Any = None
-        """A pandas frame's index, which a series given beside it has to share."""
-        self.reader = reader
+        #: The names as the source has them, where one may come twice.
         self.header = list(header)
-        """The names as the source has them, where one may come twice."""
+        self.reader = reader
+        #: Sentences on what was read as no data, such as a row of totals.
+        self.notes: list[str] = []
+        #: A pandas frame's index, which a series given beside it has to share.
+        self.index: Any = None
 
     @abstractmethod
     def verbatim(self) -> pl.DataFrame:
@@ -138,11 +141,9 @@ class Table(ABC):
         import polars as pl
 
         # A list in each row is a score for each class, which `to_numbers` unpacks.
-        return column if column.dtype in (pl.List, pl.Array) else self.as_numbers(column, first_row)
-
-    def as_numbers(self, column: pl.Series, first_row: int = 1) -> pl.Series:
-        """One verbatim column as numbers. `first_row` is its first cell's place, for messages."""
-        return self.reader.read(column, first_row)
+        return (
+            column if column.dtype in (pl.List, pl.Array) else self.reader.read(column, first_row)
+        )
 
     def typed(self, frame: pl.DataFrame | None = None) -> pl.DataFrame:
         """Every column of the table, or of this verbatim part of it, with its natural type."""
@@ -157,9 +158,8 @@ class Table(ABC):
 def _wanted(found: Mapping[str, str], labels: Sequence[str]) -> tuple[list[str], list[str]]:
     """Each column once: the labels, and those needed only as numbers."""
     as_labels = dict.fromkeys(found[name] for name in labels)
-    return list(as_labels), [
-        name for name in dict.fromkeys(found.values()) if name not in as_labels
-    ]
+    as_numbers = dict.fromkeys(name for name in found.values() if name not in as_labels)
+    return list(as_labels), list(as_numbers)
 
 
 def sliced(frames: Iterable[pl.DataFrame], rows: int) -> Iterator[pl.DataFrame]:
@@ -167,30 +167,9 @@ def sliced(frames: Iterable[pl.DataFrame], rows: int) -> Iterator[pl.DataFrame]:
         yield from frame.iter_slices(rows) if frame.height else [frame]
 
 
-def folded(name: str) -> str:
-    from unicodedata import normalize
-
-    return " ".join(normalize("NFC", name).casefold().split())
-
-
-def distinct_names(header: Sequence[str]) -> list[str]:
-    """A name that comes again gets a number: 'score', 'score_2'."""
-    taken, seen = set(header), Counter[str]()
-    names = []
-    for name in header:
-        seen[name] += 1
-        if seen[name] > 1:
-            while f"{name}_{seen[name]}" in taken:
-                seen[name] += 1
-            name = f"{name}_{seen[name]}"
-            taken.add(name)
-        names.append(name)
-    return names
-
-
 def check_width(name: str, width: int) -> None:
-    if width > MOST_COLUMNS:
+    if width > _MOST_COLUMNS:
         raise InputError(
-            f"There are {width:,} columns in {name}, and the limit is {MOST_COLUMNS:,}. "
+            f"There are {width:,} columns in {name}, and the limit is {_MOST_COLUMNS:,}. "
             "Keep those that you need, with one row per case."
         )

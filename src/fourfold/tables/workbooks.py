@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import fastexcel
@@ -17,18 +15,18 @@ from fourfold.tables import layout
 from fourfold.tables.blocks import without_blank_rows
 from fourfold.tables.failures import reason
 from fourfold.tables.frames import PolarsTable
+from fourfold.tables.names import distinct_names, folded
 from fourfold.tables.options import ReadOptions
 from fourfold.tables.sources import Source
-from fourfold.tables.spelling import NumberReader
-from fourfold.tables.table import Table, distinct_names, folded
+from fourfold.tables.table import Table
 
-MOST_UNPACKED = 1_000_000_000
-MOST_CELLS = 30_000_000
-TOP_ROWS = 500
-LARGEST_EXACT = 2**53
+_MOST_UNPACKED = 1_000_000_000
+_MOST_CELLS = 30_000_000
+_TOP_ROWS = 500
+_LARGEST_EXACT = 2**53
 
 
-def open_workbook(source: Source, options: ReadOptions, paths: Sequence[Path]) -> Table:
+def open_workbook(source: Source, options: ReadOptions) -> Table:
     try:
         if source.head(2) == b"PK":
             _check_size(source)
@@ -49,36 +47,30 @@ def open_workbook(source: Source, options: ReadOptions, paths: Sequence[Path]) -
     frame = pl.DataFrame(
         {name: _days_as_dates(_whole_numbers_as_integers(column)) for name, column in named}
     )
-    reader = NumberReader(options.missing, options.decimal)
-    table = PolarsTable(frame, reader, source.name, paths, header=header)
+    table = PolarsTable(frame, options.reader(), source.name, source.inputs, header=header)
     table.notes = layout.footer_notes(source.name, footer)
     return table
-
-
-def _days_as_dates(column: pl.Series) -> pl.Series:
-    """Excel has one type for both days and moments."""
-    days = column.cast(pl.Date) if column.dtype == pl.Datetime else column
-    return days if days.cast(column.dtype).equals(column) else column
 
 
 def _check_size(source: Source) -> None:
     """A sheet is loaded as a full rectangle, so one stray far cell can take all the memory."""
     with zipfile.ZipFile(source.path) as archive:
         parts = archive.infolist()
-        if sum(part.file_size for part in parts) > MOST_UNPACKED:
+        if sum(part.file_size for part in parts) > _MOST_UNPACKED:
             raise InputError(
                 f"Cannot read {source.name}: it unpacks to more than the limit of "
-                f"{MOST_UNPACKED // 10**6:,} MB. Save the sheet as CSV."
+                f"{_MOST_UNPACKED // 10**6:,} MB. Save the sheet as CSV."
             )
         for part in parts:
             if not part.filename.startswith("xl/worksheets/"):
                 continue
             with archive.open(part) as sheet:
                 corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-            if corner and (int(corner[2]) * _column_number(corner[1])) > MOST_CELLS:
+            if corner and (int(corner[2]) * _column_number(corner[1])) > _MOST_CELLS:
                 raise InputError(
                     f"A sheet of {source.name} reaches to cell {(corner[1] + corner[2]).decode()}, "
-                    f"and the limit is {MOST_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                    f"and the limit is {_MOST_CELLS:,} cells. Delete stray cells, "
+                    "or save it as CSV."
                 )
 
 
@@ -102,7 +94,7 @@ def _choose_sheet(
     sheets = book.sheet_names if wanted is None else [_find_sheet(book.sheet_names, name, wanted)]
     # Without skip_rows=0, the blank rows above the first cell would not be counted.
     tops = {
-        sheet: _as_rows(_load(book, sheet, skip_rows=0, n_rows=TOP_ROWS, dtypes="string"))
+        sheet: _as_rows(_load(book, sheet, skip_rows=0, n_rows=_TOP_ROWS, dtypes="string"))
         for sheet in sheets
     }
     used = [sheet for sheet, top in tops.items() if any(map(layout.filled, top))]
@@ -147,6 +139,12 @@ def _cells_below(book: fastexcel.ExcelReader, sheet: str, header: int) -> pl.Dat
 
 def _whole_numbers_as_integers(column: pl.Series) -> pl.Series:
     """Excel stores 7 as 7.0, which is not what the user sees."""
-    if column.dtype.is_float() and ((column % 1 == 0) & (column.abs() <= LARGEST_EXACT)).all():
+    if column.dtype.is_float() and ((column % 1 == 0) & (column.abs() <= _LARGEST_EXACT)).all():
         return column.cast(pl.Int64)
     return column
+
+
+def _days_as_dates(column: pl.Series) -> pl.Series:
+    """Excel has one type for both days and moments."""
+    days = column.cast(pl.Date) if column.dtype == pl.Datetime else column
+    return days if days.cast(column.dtype).equals(column) else column

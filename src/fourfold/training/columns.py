@@ -11,6 +11,7 @@ from fourfold.models.dates import day_order_of
 from fourfold.models.features import Feature, is_plain
 from fourfold.scan.spelling import text_of
 from fourfold.tables import Table
+from fourfold.tables.names import unpatterned
 from fourfold.tables.natural import with_natural_type
 from fourfold.tables.spelling import NumberReader, number_pattern
 from fourfold.training.identifiers import AN_ID, NAMES_A_ROW, is_named_id, is_whole, why_no_feature
@@ -45,9 +46,9 @@ def select(table: Table, candidates: Sequence[str], *, is_guarded: bool) -> Sele
     frame, features, left_out, findings = table.verbatim(), [], {}, []
     cases = _cases(frame)
     for name in candidates:
-        column = frame.get_column(name)
-        if not is_plain(column) or (name.startswith("^") and name.endswith("$")):
-            left_out[name] = "a name like a pattern" if is_plain(column) else "no plain values"
+        column = unpatterned(frame.get_column(name))
+        if not is_plain(column):
+            left_out[name] = "no plain values"
             continue
         if column.dtype in (pl.Categorical, pl.Enum):
             typed, strays = column.cast(pl.String), list[str]()
@@ -56,7 +57,7 @@ def select(table: Table, candidates: Sequence[str], *, is_guarded: bool) -> Sele
         if is_guarded and (reason := why_no_feature(typed, cases)):
             left_out[name] = reason
             continue
-        features.append(_feature(column, typed, (*table.reader.missing, *strays)))
+        features.append(_feature(name, column, typed, (*table.reader.missing, *strays)))
         if strays:
             words = listed([quoted(word) for word in strays])
             message = f"{quoted(name)} is read as numbers, with {words} as missing."
@@ -78,7 +79,7 @@ def with_levels(features: Sequence[Feature], frame: pl.DataFrame) -> list[Featur
     """Each category with the values that these rows hold."""
 
     def levels(feature: Feature) -> list[str]:
-        cells = frame.get_column(feature.name).cast(pl.String).unique().drop_nulls()
+        cells = unpatterned(frame.get_column(feature.name)).cast(pl.String).unique().drop_nulls()
         missing = {word.strip().lower() for word in feature.missing}
         return sorted(
             {text for text in map(text_of, cells) if text and text.lower() not in missing}
@@ -106,32 +107,26 @@ def _typed(column: pl.Series, reader: NumberReader) -> tuple[pl.Series, list[str
     # '3+' and '<5' say something, so a column with them stays a category.
     is_gap = 0 < len(strays) <= _MOST_STRAY_WORDS and not strays.str.contains(r"\d").any()
     if is_gap and is_number.sum() > 10:
-        lenient = NumberReader((*reader.missing, *strays), reader.decimal, reader.usual)
-        if (numbers := with_natural_type(column, lenient)).dtype.is_numeric():
+        numbers = with_natural_type(column, reader.with_missing(strays))
+        if numbers.dtype.is_numeric():
             return numbers, strays.to_list()
     return typed, []
 
 
-def _feature(column: pl.Series, typed: pl.Series, missing: Sequence[str]) -> Feature:
+def _feature(name: str, column: pl.Series, typed: pl.Series, missing: Sequence[str]) -> Feature:
     if typed.dtype == pl.Boolean:
-        return Feature(column.name, "boolean", missing=missing)
+        return Feature(name, "boolean", missing=missing)
     if typed.dtype in (pl.Date, pl.Datetime):
         order = day_order_of(column) if column.dtype == pl.String else None
-        return Feature(column.name, "date", missing=missing, day_order=order)
+        return Feature(name, "date", missing=missing, day_order=order)
     # Shop 7 is not more than shop 3.
-    is_category = typed.dtype == pl.String or (is_named_id(column.name) and is_whole(typed))
-    return Feature(column.name, "category" if is_category else "number", missing=missing)
+    is_category = typed.dtype == pl.String or (is_named_id(name) and is_whole(typed))
+    return Feature(name, "category" if is_category else "number", missing=missing)
 
 
 def _repeated_id(frame: pl.DataFrame, left_out: dict[str, str], cases: int) -> str | None:
-    ids = (name for name, reason in left_out.items() if reason == AN_ID)
-    return next(
-        (
-            name
-            for name in ids
-            if _MANY_IDS
-            <= frame.get_column(name).drop_nulls().n_unique()
-            < 0.9 * (cases - frame.get_column(name).null_count())
-        ),
-        None,
-    )
+    for name in (name for name, reason in left_out.items() if reason == AN_ID):
+        ids = unpatterned(frame.get_column(name))
+        if _MANY_IDS <= ids.drop_nulls().n_unique() < 0.9 * (cases - ids.null_count()):
+            return name
+    return None

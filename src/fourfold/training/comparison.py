@@ -93,7 +93,7 @@ class TrainedComparison(Comparison):
     def blocks(
         self, *, all: bool = False, explain: bool = False, gains: bool = False
     ) -> list[Block]:
-        from fourfold.training.page import with_training
+        from fourfold.training.summary import with_training
 
         return with_training(self, super().blocks(all=all, explain=explain, gains=gains), all)
 

@@ -13,11 +13,12 @@ from fourfold.finding import Finding
 from fourfold.scan.dataset import Dataset
 from fourfold.tables import Table, open_table
 from fourfold.tables.frames import PolarsTable
-from fourfold.tables.table import distinct_names, folded
+from fourfold.tables.names import folded, free_names, unpatterned
+from fourfold.tables.natural import with_natural_type
 from fourfold.tally.arrays import Array
 
-MOST_CLASSES = 100
-FEWEST_ROWS = 10
+_MOST_CLASSES = 100
+_FEWEST_ROWS = 10
 _LABEL_OPTIONS = ("positive", "classes", "case", "missing", "weight")
 
 
@@ -54,6 +55,9 @@ class Examples:
         notes = [n for table in (self.source, self.test_source) if table for n in table.notes]
         left_out = [f for f in self.labelled.findings if f.code == "rows-left-out"]
         return [*left_out, *(Finding("lines-set-aside", "note", note) for note in notes)]
+
+    def typed(self, name: str) -> pl.Series:
+        return with_natural_type(unpatterned(self.frame.get_column(name)), self.source.reader)
 
     def table(self, rows: Array | None = None) -> Table:
         frame = self.frame if rows is None else self.frame[rows]
@@ -102,7 +106,7 @@ def _with_truth(source: Table, frame: pl.DataFrame, values: Any) -> tuple[pl.Dat
         )
     if own in frame.columns and frame.get_column(own).equals(column):
         return frame, str(own)
-    name = distinct_names([*frame.columns, own if own and isinstance(own, str) else "truth"])[-1]
+    (name,) = free_names([own if own and isinstance(own, str) else "truth"], frame.columns)
     return frame.hstack([column.alias(name)]), name
 
 
@@ -133,14 +137,14 @@ def _refuse_unlearnable(labelled: Dataset, truth: str) -> None:
             f"Column {quoted(truth)} holds only {labelled.classes.contents}. "
             "A model needs rows of at least two classes to learn from."
         )
-    if rows < FEWEST_ROWS:
+    if rows < _FEWEST_ROWS:
         raise InputError(
             f"There are only {counted(rows, 'row')} with a class. "
-            f"Training and testing needs at least {FEWEST_ROWS}."
+            f"Training and testing needs at least {_FEWEST_ROWS}."
         )
-    if classes > min(MOST_CLASSES, rows / 3):
+    if classes > min(_MOST_CLASSES, rows / 3):
         raise InputError(
             f"Column {quoted(truth)} has {classes:,} different values in {rows:,} rows, like an ID "
-            f"or a measurement. Pass --truth a column of at most {MOST_CLASSES} classes, each "
+            f"or a measurement. Pass --truth a column of at most {_MOST_CLASSES} classes, each "
             "with several rows."
         )

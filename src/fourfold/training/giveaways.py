@@ -12,7 +12,6 @@ from fourfold.stats.metrics import METRICS
 from fourfold.tally.arrays import Array
 from fourfold.training.fitting import Fitter
 
-CODE = "gives-answer-away"
 _SUSPICIOUS_AUC = 0.98
 _PERFECT_AUC = 0.999
 _LEAST_ROWS = 20
@@ -43,7 +42,7 @@ def giveaways(fitter: Fitter) -> dict[str, Finding]:
             is_one = not auc >= _SUSPICIOUS_AUC
             auc = float(by_class[is_told].max()) if is_one else auc
             found[feature.name] = Finding(
-                CODE,
+                "gives-answer-away",
                 "warning",
                 f"{quoted(feature.name)} gives the answer away: by itself it reaches a ROC AUC of "
                 f"{number(auc)}{' for one class' * is_one}. "

@@ -8,6 +8,7 @@ import polars as pl
 from fourfold.errors import InputError, counted, quoted
 from fourfold.finding import Finding
 from fourfold.models.features import is_plain
+from fourfold.tables import Table
 from fourfold.tally.arrays import Array
 from fourfold.training.copies import Repeats
 from fourfold.training.examples import Examples
@@ -39,11 +40,17 @@ def hold_out(
     is_by_chance = given is None and time is None
     # Look-alikes are kept together only where that costs no rows and links no groups.
     pattern = repeats.pattern if repeats.copies or (is_by_chance and group is None) else None
-    units = np.arange(len(examples)) if pattern is None else pattern
-    if group is not None:
-        units = joined_units(units, _groups(examples, group))
+    ungrouped = np.arange(len(examples)) if pattern is None else pattern
+    units = ungrouped if group is None else joined_units(ungrouped, _groups(examples, group))
     times = None if time is None else _times(examples, time)
-    split = splitter.split(examples.codes, units, times, examples.is_given_test)
+    try:
+        split = splitter.split(examples.codes, units, times, examples.is_given_test)
+    except InputError:
+        if group is None or is_by_chance:
+            raise
+        # This fails too, and rightly, unless the groups are to blame.
+        splitter.split(examples.codes, ungrouped, times, examples.is_given_test)
+        raise _groups_straddle(group, time, given) from None
 
     how = f"from {given.name}" if given else f"the latest by {quoted(time)}"
     how = f"drawn with seed {splitter.seed}" if is_by_chance else how
@@ -67,6 +74,17 @@ def hold_out(
     return Holdout(split, how, originals, findings)
 
 
+def _groups_straddle(group: str, time: str | None, given: Table | None) -> InputError:
+    where, option = (
+        (f"in {given.name}", "--test") if given else (f"later by {quoted(time)}", "--time")
+    )
+    return InputError(
+        f"Too few rows are left to train on: most values of {quoted(group)} come again {where}, "
+        "and --group trains on no row whose group is tested. To predict later rows of known "
+        f"groups, leave out --group; to predict new groups, leave out {option}."
+    )
+
+
 def _copies_finding(copies: int, rows: int, tested: Array) -> Finding:
     message = (
         f"{copies:,} of {rows:,} rows {'are copies' if copies > 1 else 'is a copy'}, with another "
@@ -83,10 +101,9 @@ def _copies_finding(copies: int, rows: int, tested: Array) -> Finding:
 
 def _groups(examples: Examples, name: str) -> Array:
     """A row without a group is a group of its own."""
-    column = examples.frame.get_column(name)
-    if not is_plain(column):
+    typed = examples.typed(name)
+    if not is_plain(typed):
         raise InputError(f"--group {quoted(name)} holds no plain values. Pass a column of IDs.")
-    typed = examples.source.typed(column.to_frame()).to_series()
     ranks = (typed.fill_nan(None) if typed.dtype.is_float() else typed).rank("dense").to_numpy()
     groups: Array = np.where(np.isnan(ranks), len(ranks) + 1 + np.arange(len(ranks)), ranks)
     if len(np.unique(groups)) < 3:
@@ -98,7 +115,7 @@ def _groups(examples: Examples, name: str) -> Array:
 
 
 def _times(examples: Examples, name: str) -> Array:
-    column = examples.source.typed(examples.frame.get_column(name).to_frame()).to_series()
+    column = examples.typed(name)
     if column.dtype == pl.String and column.str.contains(r"^\d{4}-(\d\d|Q\d|W\d\d)$").all():
         column = column.rank("dense")  # months, quarters and weeks sort as they are written
     if not (column.dtype.is_temporal() or column.dtype.is_numeric()):

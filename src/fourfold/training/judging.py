@@ -25,12 +25,9 @@ from fourfold.training.holdout import Holdout
 
 _PICK_A_CUTOFF = ("cutoff", "top", "subject_to")
 _ONLY_REPORT = ("require", "no_worse_than", "margin", "by", "segments")
-_NOT_FOR_TRAINING = ("count", "score_type", "truth_file", "on", "trust_pickle")
 
 
-def check_options(options: Mapping[str, Any]) -> None:
-    for name in options.keys() & _NOT_FOR_TRAINING:
-        raise InputError(f"train has no option {name}: it is for evaluate and compare.")
+def refuse_loose_columns(options: Mapping[str, Any]) -> None:
     prices = Costs.parse(options["cost"], False).by_row.values() if "cost" in options else ()
     columns = [options.get("weight", ""), *options.get("by", ()), *prices]
     if not all(isinstance(column, str) for column in columns):

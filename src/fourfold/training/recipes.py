@@ -1,14 +1,14 @@
 """The four models, with settings that follow the size of the table, and their pipelines."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_regressor
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -18,8 +18,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from fourfold.errors import InputError, listed, quoted, suggestion
-from fourfold.models.answers import name_of
 from fourfold.models.features import Feature, places
+from fourfold.models.naming import names_of
 from fourfold.tally.arrays import Array
 from fourfold.training.columns import names_in
 
@@ -91,8 +91,8 @@ def recipes_of(models: Any) -> dict[str, Recipe]:
     else:
         given = list(BUILT_IN) if models is None else models
         given = given if isinstance(given, list | tuple) else [given]
-        every = (m for g in given for m in (names_in(g, ()) if isinstance(g, str) else [g]))
-        pairs = [(model if isinstance(model, str) else name_of(model), model) for model in every]
+        every = [m for g in given for m in (names_in(g, ()) if isinstance(g, str) else [g])]
+        pairs = [(m if isinstance(m, str) else names_of([m])[0], m) for m in every]
     recipes = {name: _recipe(model) for name, model in pairs}
     names = [name.casefold() for name, _ in pairs]
     if not names:
@@ -121,6 +121,12 @@ def _recipe(model: Any) -> Recipe:
             f"A {type(model).__name__} is no classifier to train. Pass one of "
             f"{listed(list(BUILT_IN), joiner='or')}, or an estimator such as SVC()."
         )
+    if _names_columns(model):
+        raise InputError(
+            f"The {type(model).__name__} picks columns by name or type, but train prepares the "
+            "columns itself and hands each estimator a matrix of numbers. Pass just its "
+            "classifier; or fit it yourself, and judge it with compare(test_rows, model=...)."
+        )
 
     def fresh(codes: Array, seed: int) -> Any:
         own = clone(model, safe=False)
@@ -135,6 +141,17 @@ def _recipe(model: Any) -> Recipe:
     return Recipe(fresh, None)
 
 
+def _names_columns(model: Any) -> bool:
+    inner = model.get_params().values() if hasattr(model, "get_params") else ()
+    return any(
+        isinstance(columns, make_column_selector)
+        or (isinstance(columns, Iterable) and any(isinstance(name, str) for name in columns))
+        for part in inner
+        if isinstance(part, ColumnTransformer)
+        for _, _, columns in part.transformers
+    )
+
+
 def _preparation(
     features: Sequence[Feature], matrix: Array, seed: int, *, is_of_trees: bool
 ) -> Any:
@@ -145,14 +162,10 @@ def _preparation(
         (side if feature.kind == "category" else numbers).extend(range(place.start, place.stop))
     # A sparse column may have no value at all in a fold, and boosting cannot bin that.
     numbers = [place for place in numbers if not np.isnan(matrix[:, place]).all()]
-    filled = SimpleImputer(add_indicator=True)
+    filled = make_pipeline(SimpleImputer(add_indicator=True), StandardScaler())
     shares = TargetEncoder(cv=KFold(5, shuffle=True, random_state=seed))
     steps = [
-        (
-            "numbers",
-            "passthrough" if is_of_trees else make_pipeline(filled, StandardScaler()),
-            numbers,
-        ),
+        ("numbers", "passthrough" if is_of_trees else filled, numbers),
         ("few_levels", OneHotEncoder(handle_unknown="ignore", sparse_output=False), few),
         ("many_levels", shares if is_of_trees else make_pipeline(shares, StandardScaler()), many),
     ]

@@ -10,11 +10,10 @@ import polars as pl
 
 from fourfold.errors import InputError
 from fourfold.finding import Finding
-from fourfold.models.flagging import Scored
 from fourfold.models.model import Model
 from fourfold.models.predictor import Output
 from fourfold.tables import check_target, whole_file, write_table
-from fourfold.tables.table import distinct_names
+from fourfold.tables.names import free_names
 from fourfold.training.comparison import TrainedComparison
 
 BEST, PREDICTIONS, REPORT = "best.skops", "predictions.csv", "report.html"
@@ -82,7 +81,7 @@ def with_answers(rows: pl.DataFrame, outputs: Mapping[str, Output]) -> pl.DataFr
     added = [
         column.alias(f"{name}_{column.name}")
         for name, output in outputs.items()
-        for column in Scored(output.classes, output.labels, output.scores, None).columns()
+        for column in output.columns()
     ]
-    names = distinct_names([*rows.columns, *(column.name for column in added)])[rows.width :]
+    names = free_names([column.name for column in added], rows.columns)
     return rows.hstack([column.alias(name) for column, name in zip(added, names, strict=True)])

@@ -10,8 +10,9 @@ import polars as pl
 
 from fourfold.errors import InputError, quoted
 from fourfold.models.features import Encoder, Feature
-from fourfold.models.predictor import as_table, by_name
-from fourfold.options import Given, Options, is_typable
+from fourfold.models.keywords import given_to
+from fourfold.models.matching import as_table, by_name
+from fourfold.options import Options, is_typable
 from fourfold.tally.arrays import Array
 from fourfold.training.columns import Selection, names_in, select, with_levels
 from fourfold.training.contest import contest
@@ -19,13 +20,15 @@ from fourfold.training.copies import repeats_in
 from fourfold.training.examples import Examples, examples_of
 from fourfold.training.fitting import Fitter
 from fourfold.training.holdout import hold_out
-from fourfold.training.judging import Judge, check_options
+from fourfold.training.judging import Judge, refuse_loose_columns
 from fourfold.training.progress import progress_bar
 from fourfold.training.recipes import recipes_of
 from fourfold.training.run import Run, checked_targets
 from fourfold.training.splitting import Splitter
 
 Names = str | Sequence[str] | None
+_ONLY_FOR_JUDGING = {"count", "score_type", "truth_file", "on", "trust_pickle"}
+_FOLDS, _TEST_SIZE = 5, 0.3
 
 
 def train(
@@ -40,7 +43,7 @@ def train(
     test_size: float | None = None,
     group: str | None = None,
     time: str | None = None,
-    folds: int = 5,
+    folds: int = _FOLDS,
     seed: int = 0,
     out: str | Path | None = None,
     progress: bool = True,
@@ -51,11 +54,12 @@ def train(
     `models` picks among tree, forest, logistic and boosted, and takes estimators beside them. The
     other options are those of `compare`. Nothing is written unless `out` names a folder.
     """
-    given, recipes = Given(options), recipes_of(models)
-    check_options(given.values)
+    given = given_to(train, options, Options.__annotations__.keys() - _ONLY_FOR_JUDGING)
+    refuse_loose_columns(given.values)
+    recipes = recipes_of(models)
     if test is not None and test_size is not None:
         raise InputError("--test gives the test rows, and --test-size draws them. Give only one.")
-    splitter = Splitter(0.3 if test_size is None else test_size, folds, seed)
+    splitter = Splitter(_TEST_SIZE if test_size is None else test_size, folds, seed)
     source = as_table(data, given.reading)
     if truth is None:
         raise InputError(f"Give --truth, the column of {source.name} with the class to predict.")
@@ -87,9 +91,10 @@ def train(
     fitter = Fitter(
         known, matrix, examples.codes, classes, examples.weights, holdout.split, seed, balance
     )
+
     asked = {"models": models, "features": features, "drop": drop, "balance": balance}
     asked |= {"test": test_source and test_source.name, "test_size": test_size, "group": group}
-    asked |= {"time": time, "folds": None if folds == 5 else folds, "seed": seed or None}
+    asked |= {"time": time, "folds": None if folds == _FOLDS else folds, "seed": seed or None}
     command = _command(examples, recipes, asked | given.values | {"out": out or "run"})
     steps = len(recipes) * (len(holdout.split.folds) + 1) + 2
     with progress_bar(steps, is_wanted=progress) as tell:

@@ -9,7 +9,7 @@ from fourfold.errors import InputError
 from fourfold.scan.sizing import Sizing, engine_of
 from fourfold.tables import ReadOptions, Table, open_table
 from fourfold.tables.failures import reading
-from fourfold.tables.sources import files_named
+from fourfold.tables.paths import files_named
 from fourfold.tables.table import IN_MEMORY
 
 _PACKAGES = {"duckdb": ("duckdb",), "spark": ("pyspark", "pyarrow")}
