@@ -13,12 +13,12 @@ from fourfold.errors import InputError, counted, listed
 from fourfold.options import Given, Options
 from fourfold.results.evaluation import Evaluation
 from fourfold.scan.coded import Coded
-from fourfold.scan.dataset import scan
 from fourfold.scan.gathering import gather
 from fourfold.scan.naming import answers_of_one
 from fourfold.scan.request import Answers, Request
 from fourfold.scan.scale.passes import check_countable
 from fourfold.scan.scale.running import Running
+from fourfold.scan.scanning import scan
 from fourfold.scan.spelling import text_of
 from fourfold.scan.weighting import weights_of
 from fourfold.tables import open_table

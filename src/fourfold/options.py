@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from os import PathLike
-from typing import Any, Literal, TypedDict, TypeVar
+from typing import Any, TypedDict, TypeVar
 
+from fourfold.choices import Case, Engine, MatrixRows, Normalize, ScoreType
 from fourfold.errors import InputError, quoted, suggestion
 from fourfold.results.matrix import Layout
 from fourfold.results.plan import Wishes
@@ -23,9 +24,9 @@ class Options(TypedDict, total=False):
     # The labels and the rows
     positive: Any
     classes: Any
-    case: Literal["fold", "keep"] | None
+    case: Case | None
     missing: str | Sequence[str] | None
-    score_type: Literal["probability", "logit", "margin", "confidence", "rank"] | None
+    score_type: ScoreType | None
     weight: Any
     count: Any
     prevalence: float | str | None
@@ -47,8 +48,8 @@ class Options(TypedDict, total=False):
     beta: float | None
     top_k: int | None
     bins: int | None
-    rows: Literal["actual", "predicted"] | None
-    normalize: Literal["row", "column", "all"] | None
+    rows: MatrixRows | None
+    normalize: Normalize | None
     # The file
     sheet: str | None
     encoding: str | None
@@ -58,7 +59,7 @@ class Options(TypedDict, total=False):
     on: str | None
     trust_pickle: bool | None
     # Many rows
-    engine: Literal["memory", "batches", "duckdb", "spark"] | None
+    engine: Engine | None
     master: str | None
     max_memory: int | str | None
 

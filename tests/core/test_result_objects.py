@@ -163,6 +163,15 @@ def test_silence_on_a_rare_class_passes_no_gate(engine, tmp_path):
     assert answered.value == pytest.approx(5 / 50)
 
 
+@pytest.mark.parametrize(("sent", "passed"), [(50, True), (46, True), (5, False)])
+def test_rows_that_the_predictions_omit_count_as_unanswered(sent, passed):
+    truth = {"id": range(1000), "y": ["no"] * 950 + ["yes"] * 50}
+    scored = {"id": range(950 + sent), "p": [0.1] * 950 + [0.9] * sent}
+    ev = ff.evaluate(scored, truth="y", score="p", truth_file=truth, on="id", require="recall>=0.9")
+    assert ev.passed is passed
+    assert ev.gates[-1].value == pytest.approx(1 if passed else sent / 50)
+
+
 def test_a_class_that_is_never_answered_passes_no_gate():
     truth, labels = ["a", "b"] * 50 + ["c"] * 3, ["a", "b"] * 50 + [None] * 3
     ev = ff.evaluate(truth=truth, predicted=labels, require="recall_macro>=0.9")

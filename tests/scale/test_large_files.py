@@ -16,6 +16,7 @@ import fourfold as ff
 from fourfold.cli import run
 from fourfold.scan.scale.batches import Batches
 from fourfold.scan.scale.counters import KindCounter
+from fourfold.tables import open_table
 
 SPARK = pytest.mark.xdist_group("spark")
 CALL = {"truth": "y", "score": "other"}
@@ -133,7 +134,7 @@ def test_data_that_changes_between_passes_is_noticed(monkeypatch):
 
     def shrinking(self, *arguments, **options):
         found = count(self, *arguments, **options)
-        self._table = ff.api.open_table(binary().head(1400))
+        self._table = open_table(binary().head(1400))
         return found
 
     monkeypatch.setattr(Batches, "count", shrinking)

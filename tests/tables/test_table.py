@@ -117,8 +117,10 @@ def test_joining_keeps_the_predictions_in_order(write, pairs):
     truth = open_table({"ID": [2.0, 7.0, 9.0, None], "y": ["no", "yes", "no", "no"]})
     joined = join_truth(open_table(path), truth, "id", "y")
     assert pairs(joined.table) == [("yes", 0.9), (None, 0.8), ("no", 0.1), (None, 0.2)]
-    assert (joined.without_truth, joined.keys_without_truth) == (2, ("007",))
-    assert (joined.without_prediction, joined.keys_without_prediction) == (2, ("9",))
+    unlabelled, unpredicted = (finding.message for finding in joined.findings)
+    assert unlabelled == f"2 rows of {path.name} found no 'id' in the table, such as '007'."
+    assert unpredicted == f"2 rows of the table found no 'id' in {path.name}, such as '9'."
+    assert joined.unpredicted == [("no", 2)]
     assert joined.table.paths == (path,)
 
 

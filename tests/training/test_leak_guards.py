@@ -61,7 +61,7 @@ def test_many_categories_are_no_excuse_for_copies(quick, found, width):
             "free text",
         ),
         ("patient_id", np.arange(400) // 16, "an ID"),
-        ("price", [f"${n}.50" for n in range(400)], "no plain numbers or dates: '$0.50'"),
+        ("price", [f"${n}.50" for n in range(400)], "no plain numbers or dates, but like '$9.99'"),
         ("country", ["NL"] * 400, "always the same"),
         ("salary", np.random.default_rng(0).choice(90_000, 400, replace=False), None),
         ("paid", np.arange(400) % 50, None),

@@ -2,9 +2,11 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
+
+from fourfold.choices import Case, Engine, MatrixRows, Normalize, ScoreType
 
 #: The value stays text. With Path among its types, a shell completes it as a file's name.
 FileName = str | Path
@@ -54,9 +56,7 @@ class ClassFlags:
     prevalence: Annotated[
         str | None, flag("The real share of positives, if the data was oversampled.", "SHARE")
     ] = None
-    case: Annotated[
-        Literal["fold", "keep"] | None, flag("Whether Cat and cat are one class or two.", "HOW")
-    ] = None
+    case: Annotated[Case | None, flag("Whether Cat and cat are one class or two.", "HOW")] = None
 
 
 @group("Rows", 2)
@@ -65,7 +65,7 @@ class RowFlags:
     weight: Annotated[str | None, flag("Sampling weights.", "COL")] = None
     count: Annotated[str | None, flag("How many identical rows a row stands for.", "COL")] = None
     score_type: Annotated[
-        Literal["probability", "logit", "margin", "confidence", "rank"] | None,
+        ScoreType | None,
         flag("What the score is; confidence is the probability of the predicted label.", "TYPE"),
     ] = None
     truth_file: Annotated[FileName | None, flag("Take the truth from this file.", "FILE")] = None
@@ -115,19 +115,17 @@ class FigureFlags:
     top_k: Annotated[int | None, flag("Of top_k_accuracy (2).", "K")] = None
     bins: Annotated[int | None, flag("Calibration bins (10).", "N")] = None
     rows: Annotated[
-        Literal["actual", "predicted"] | None,
+        MatrixRows | None,
         flag("The rows of a matrix, typed or printed; predicted is Alteryx's layout.", "AXIS"),
     ] = None
-    normalize: Annotated[
-        Literal["row", "column", "all"] | None, flag("Show the matrix as shares.", "OF")
-    ] = None
+    normalize: Annotated[Normalize | None, flag("Show the matrix as shares.", "OF")] = None
 
 
 @group("Many rows", 9)
 @dataclass(kw_only=True)
 class ScaleFlags:
     engine: Annotated[
-        Literal["memory", "batches", "duckdb", "spark"] | None,
+        Engine | None,
         flag("What counts the rows. By default, batches above 50 million.", "NAME"),
     ] = None
     master: Annotated[str | None, flag("The Spark cluster; else all local cores.", "URL")] = None

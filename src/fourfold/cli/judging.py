@@ -22,7 +22,6 @@ from fourfold.cli.flags import (
     keywords,
 )
 from fourfold.cli.outputs import Outputs
-from fourfold.errors import InputError, quoted
 
 
 @group("Gate against another model", 4)
@@ -96,12 +95,13 @@ def compare(
     scale: ScaleFlags | None = None,
 ) -> int:
     from fourfold import api
+    from fourfold.loading import open_data
     from fourfold.options import Given
 
     diagnosis = diagnosis or Diagnosis()
     options = keywords(classes, rows, goal, rival, figures, reading, scale) | diagnosis.keywords
     options["trust_pickle"] = trust_pickle
-    table = api.open_data(data, Given(options))
+    table = open_data(data, Given(options))
     result = api.compare(
         table,
         truth=truth,
@@ -115,29 +115,22 @@ def compare(
 
 
 def _columns(given: Sequence[str], known: Sequence[str]) -> dict[str, str]:
-    from fourfold.scan.naming import own_name
+    from fourfold.scan.naming import own_name, uniquely_named
 
     pairs = [_split(text, known.__contains__) for text in given]
-    return _by_name([(name or own_name(c) or c, c) for name, c in pairs], "COLUMN")
+    return uniquely_named([(name or own_name(c) or c, c) for name, c in pairs])
 
 
 def _files(given: Sequence[FileName]) -> dict[str, str]:
     from fourfold.models.naming import names_of
+    from fourfold.scan.naming import uniquely_named
 
     pairs = [_split(str(text), lexists) for text in given]
     own = iter(names_of([file for name, file in pairs if not name]))
-    return _by_name([(name or next(own), file) for name, file in pairs], "FILE")
+    return uniquely_named([(name or next(own), file) for name, file in pairs], "FILE")
 
 
 def _split(text: str, exists: Callable[[str], bool]) -> tuple[str, str]:
     """NAME=SOURCE, unless the whole is a source, as a folder such as 'fold=3' makes it."""
     name, equals, source = text.partition("=")
     return (name.strip(), source) if equals and name.strip() and not exists(text) else ("", text)
-
-
-def _by_name(pairs: list[tuple[str, str]], kind: str) -> dict[str, str]:
-    """A dictionary would drop one of two models of a name."""
-    names = [name for name, _ in pairs]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise InputError(f"Two models are named {quoted(twice)}. Name each one, as in NAME={kind}.")
-    return dict(pairs)

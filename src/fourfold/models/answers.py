@@ -1,6 +1,6 @@
 """Fitted models and test rows to the columns that `evaluate` and `compare` judge."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,6 @@ from fourfold.errors import InputError, listed, quoted
 from fourfold.finding import Finding
 from fourfold.models.estimator import Estimator
 from fourfold.models.matching import as_table, is_matrix
-from fourfold.models.naming import named
 from fourfold.models.opening import load_model
 from fourfold.models.predictor import Output, Predictor
 from fourfold.scan.encoding import encode
@@ -23,9 +22,9 @@ from fourfold.tables.frames import ColumnsTable
 
 
 def answers_of_models(
-    fitted: Any, data: Any, table: Table | None, truth: Any, *, trust_pickle: bool
+    fitted: Mapping[str, Any], data: Any, table: Table | None, truth: Any, *, trust_pickle: bool
 ) -> tuple[list[Answers], list[Finding]]:
-    """`fitted` is an estimator or a path, or a list or dictionary of them."""
+    """`fitted` has an estimator or a path for each name."""
     if data is None:
         raise InputError("A fitted model needs rows to predict. Pass them as the first argument.")
     if table is None and isinstance(truth, str):
@@ -35,7 +34,7 @@ def answers_of_models(
     in_truth = Labels.of(encode(actual, truth_column or "truth")).texts
 
     answers, findings = [], []
-    for name, given in named(fitted).items():
+    for name, given in fitted.items():
         predictor = load_model(given, trust_pickle=trust_pickle)
         notes = list(predictor.notes)
         try:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.choices import MatrixRows, Normalize, check_choice
+from fourfold.errors import InputError
 from fourfold.scan.classes import Classes
 from fourfold.stats.metrics.registry import ratio
 from fourfold.tally.arrays import Array
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 MOST_DENSE = 500
 _MOST_ARRAY = 20_000
 
-_SHARES = {"row": "row", "rows": "row", "column": "column", "columns": "column", "all": "all"}
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -31,11 +30,8 @@ class Layout:
     normalize: str | None = None
 
     def __post_init__(self) -> None:
-        if self.rows not in ("actual", "predicted"):
-            raise InputError(f"--rows is actual or predicted, not {quoted(self.rows)}.")
-        if self.normalize is not None and self.normalize not in _SHARES:
-            options = listed(["row", "column", "all"], joiner="or")
-            raise InputError(f"--normalize is {options}, not {quoted(self.normalize)}.")
+        check_choice("--rows", self.rows, MatrixRows)
+        check_choice("--normalize", self.shares_of, Normalize)
 
     @property
     def columns(self) -> str:
@@ -43,7 +39,7 @@ class Layout:
 
     @property
     def shares_of(self) -> str | None:
-        return _SHARES.get(self.normalize or "")
+        return self.normalize and str(self.normalize).removesuffix("s")
 
 
 @dataclass(frozen=True, eq=False)

@@ -83,7 +83,7 @@ def _by_lookup(array: Array, name: str) -> Codes:
         is_equal = _units(known.take(codes[block])) == units
         if is_equal.all():
             return np.empty(0, np.intp)
-        return np.arange(block.start, block.stop)[~is_equal.all(axis=1)]
+        return np.flatnonzero(~is_equal.all(axis=1)) + np.intp(block.start)
 
     size = max(SAMPLE, 16 * BLOCK // array.itemsize)
     rows = np.concatenate(spread(strays_in, blocks(len(array), size), array.nbytes // 4))

@@ -11,6 +11,7 @@ from fourfold.errors import InputError, quoted
 from fourfold.scan.array_codes import from_array
 from fourfold.scan.coded import FEW_VALUES, MOST_CLASSES, SAMPLE, Coded, Codes, too_many
 from fourfold.tables.arrays import library_of
+from fourfold.tables.names import unpatterned
 from fourfold.tally.arrays import BLOCK
 
 if TYPE_CHECKING:
@@ -109,7 +110,7 @@ def _from_pandas(column: Any, name: str) -> Codes:
 def _from_polars(column: pl.Series, name: str) -> Codes:
     import polars as pl
 
-    column = column.alias("labels")  # a name such as '^a$' would be read as a pattern
+    column = unpatterned(column)
     if column.dtype.is_nested():
         raise _not_a_column(name)
     if isinstance(column.dtype, pl.Categorical | pl.Enum):

@@ -12,7 +12,7 @@ from fourfold.scan.encoding import encode
 from fourfold.scan.spelling import text_of
 from fourfold.tables import Table
 from fourfold.tables.frames import to_polars
-from fourfold.tables.names import is_named_code
+from fourfold.tables.names import is_named_code, unpatterned
 from fourfold.tally.arrays import Array
 
 if TYPE_CHECKING:
@@ -61,8 +61,7 @@ def levels_of(
     """None for free text and IDs, where nearly every row has a value of its own."""
     import polars as pl
 
-    series = column if isinstance(column, pl.Series) else to_polars(name, column)
-    series = series.alias("values")  # a name such as '^a$' would be read as a pattern
+    series = unpatterned(column if isinstance(column, pl.Series) else to_polars(name, column))
     series = series if kept is None else series.gather(kept)
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary, pl.Time, pl.Duration):
         return None

@@ -1,11 +1,13 @@
 """Sort what was passed as `predicted` and `score` into named models."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, quoted
 from fourfold.scan.class_columns import PLACEHOLDER
 from fourfold.scan.request import Answers
+
+Source = TypeVar("Source")
 
 
 def answers_of_one(predicted: Any, score: Any) -> list[Answers]:
@@ -34,8 +36,12 @@ def _named(columns: Any, role: str) -> dict[str, Any]:
     else:
         every = columns if isinstance(columns, list | tuple) else [columns]
         pairs = [(own_name(c) or f"{role} {place}", c) for place, c in enumerate(every, 1)]
-    if len(dict(pairs)) < len(pairs):
-        raise InputError(
-            f"Two {role} columns have the same name. Name each model, as in NAME=COLUMN."
-        )
+    return uniquely_named(pairs)
+
+
+def uniquely_named(pairs: Sequence[tuple[str, Source]], kind: str = "COLUMN") -> dict[str, Source]:
+    """Refuses a name that comes twice, where a dictionary would drop one of the models."""
+    names = [name for name, _ in pairs]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f"Two models are named {quoted(twice)}. Name each one, as in NAME={kind}.")
     return dict(pairs)

@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from fourfold.caching import cached_property
+from fourfold.choices import ScoreType, check_choice
 from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.finding import Finding
 from fourfold.scan.classes import Classes
@@ -15,8 +16,6 @@ from fourfold.scan.spelling import text_of
 from fourfold.tally.arrays import BLOCK, Array, blocks
 from fourfold.tally.rows import Prediction, Scale
 from fourfold.tally.threads import spread
-
-SCORE_TYPES = ("probability", "logit", "margin", "confidence", "rank")
 
 TOLERANCE = 1e-6
 
@@ -87,10 +86,7 @@ def by_column(values: Array) -> Array:
 
 
 def scale_of(scores: RawScores, declared: str | None) -> tuple[Scale, list[Finding]]:
-    if declared is not None and declared not in SCORE_TYPES:
-        raise InputError(
-            f"--score-type is {listed(SCORE_TYPES, joiner='or')}, not {quoted(declared)}."
-        )
+    check_choice("--score-type", declared, ScoreType)
     if declared in ("logit", "margin", "rank"):
         return cast(Scale, declared), []
     low, high = scores.lowest, float(scores.values.max())

@@ -7,10 +7,10 @@ from collections.abc import Sized
 from dataclasses import dataclass
 from typing import Any
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.choices import Engine, check_choice
+from fourfold.errors import InputError, quoted
+from fourfold.scan import class_columns
 from fourfold.scan.request import Request
-
-ENGINES = ("memory", "batches", "duckdb", "spark")
 
 #: Above this many rows, files and lazy frames are read in batches.
 MANY_ROWS = 50_000_000
@@ -53,9 +53,7 @@ class Sizing:
     max_memory: Any = None
 
     def __post_init__(self) -> None:
-        if self.engine not in (None, *ENGINES):
-            known = listed(ENGINES, joiner="or")
-            raise InputError(f"--engine is {known}, not {quoted(self.engine)}.")
+        check_choice("--engine", self.engine, Engine)
         if self.master is not None and self.engine != "spark":
             raise InputError("--master names a Spark cluster. Give --engine spark too.")
         if self.max_memory is not None and self.engine in ("memory", "spark"):
@@ -156,10 +154,8 @@ def _width(score: Any, request: Request) -> int:
     assert request.table is not None
     if not isinstance(score, str):
         return min(len(request.table.columns), len(score)) if isinstance(score, Sized) else 0
-    before, is_pattern, after = score.casefold().partition("{class}")
-    if is_pattern:
-        names = map(str.casefold, request.table.columns)
-        return sum(name.startswith(before) and name.endswith(after) for name in names)
+    if class_columns.is_pattern(score, request.table):
+        return len(class_columns.fits(score, request.table))
     _, first = next(request.table.batches(numbers=[score], rows=1))
     cell: Any = next(iter(first[score]), None)
     return len(cell) if hasattr(cell, "__len__") else 1

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from fourfold.choices import Case, check_choice
 from fourfold.errors import InputError, quoted
 from fourfold.tables.spelling import MISSING_WORDS, NO_VALUE
 
@@ -85,8 +86,7 @@ def spelling_of(
     columns: Mapping[str, Collection[str]], case: str | None, missing: Collection[str]
 ) -> Spelling:
     """From the texts that occur in each column."""
-    if case not in (None, "fold", "keep"):
-        raise InputError(f"--case is fold or keep, not {quoted(case)}.")
+    check_choice("--case", case, Case)
     declared = frozenset(text.casefold() for text in map(text_of, missing) if text)
     real = [
         {text for text in texts if _word(text) not in declared and _word(text) not in MISSING_WORDS}

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.finding import Finding
 from fourfold.tables.frames import PolarsTable
 from fourfold.tables.names import folded, unpatterned
 from fourfold.tables.table import Table
@@ -20,11 +21,9 @@ _EXAMPLES = 3
 class Joined:
     #: The prediction rows in their order, with the truth column, which is null if unmatched.
     table: Table
-    without_truth: int
-    without_prediction: int
-    #: The first few.
-    keys_without_truth: tuple[str, ...]
-    keys_without_prediction: tuple[str, ...]
+    #: The labels of the truth's rows that have no prediction, each with its number of rows.
+    unpredicted: list[tuple[Any, int]]
+    findings: list[Finding]
 
 
 def join_truth(predictions: Table, truth: Table, on: str, truth_column: str) -> Joined:
@@ -39,9 +38,8 @@ def join_truth(predictions: Table, truth: Table, on: str, truth_column: str) -> 
     lookup = known.to_frame("key").with_row_index("place")
     matches = asked.to_frame("key").join(lookup, on="key", how="left", maintain_order="left")
     places = matches["place"]
-    unanswered = asked.filter(places.is_null())
-    unasked = known.filter(~pl.int_range(len(known), eager=True).is_in(places.implode()))
-    if len(unanswered) == len(asked):
+    is_unpredicted = ~pl.int_range(len(known), eager=True).is_in(places.implode())
+    if places.is_null().all():
         raise InputError(
             f"No value of {quoted(key)} is in both files: {predictions.name} has "
             f"{_some(asked)}, and {truth.name} has {_some(known)}. "
@@ -54,7 +52,19 @@ def join_truth(predictions: Table, truth: Table, on: str, truth_column: str) -> 
     paths = (*predictions.paths, *truth.paths)
     table = PolarsTable(frame, predictions.reader, predictions.name, paths, header=header)
     table.notes = [*predictions.notes, *truth.notes]
-    return Joined(table, len(unanswered), len(unasked), _examples(unanswered), _examples(unasked))
+    sides = (
+        (asked.filter(places.is_null()), predictions, truth),
+        (known.filter(is_unpredicted), truth, predictions),
+    )
+    findings = [_unmatched(keys, on, own, other) for keys, own, other in sides if len(keys)]
+    labels = answers[truth_name].alias("label").filter(is_unpredicted)
+    return Joined(table, labels.value_counts().rows(), findings)
+
+
+def _unmatched(keys: pl.Series, on: str, own: Table, other: Table) -> Finding:
+    examples = f", such as {_some(keys)}" if keys.count() else ""
+    message = f"{counted(len(keys), 'row')} of {own.name} found no {quoted(on)} in {other.name}"
+    return Finding("unmatched-keys", "warning", f"{message}{examples}.")
 
 
 def _keys(column: pl.Series, table: Table) -> pl.Series:
@@ -81,9 +91,5 @@ def _keys(column: pl.Series, table: Table) -> pl.Series:
     return keys
 
 
-def _examples(keys: pl.Series) -> tuple[str, ...]:
-    return tuple(keys.drop_nulls().head(_EXAMPLES))
-
-
 def _some(keys: pl.Series) -> str:
-    return listed([quoted(key) for key in _examples(keys)]) or "none"
+    return listed([quoted(key) for key in keys.drop_nulls().head(_EXAMPLES)]) or "none"

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from fourfold.errors import InputError
 from fourfold.tables.failures import reason
+from fourfold.tables.names import unpatterned
 from fourfold.tables.spelling import number_pattern
 from fourfold.tables.targets import check_named, whole_file
 
@@ -83,10 +84,10 @@ def _defused(frame: pl.DataFrame) -> pl.DataFrame:
     def defuse(text: pl.Series) -> pl.Series:
         is_number = text.str.strip_chars().str.contains("|".join(map(number_pattern, ".,")))
         runs = text.str.contains(FORMULA) & ~is_number
-        return text.zip_with(~runs.fill_null(False), "'" + text).alias(text.name)
+        return text.zip_with(~runs.fill_null(False), "'" + text)
 
     texts = frame.select(pl.selectors.string(include_categorical=True) | pl.selectors.enum())
-    frame = frame.with_columns(defuse(column.cast(pl.String)) for column in texts)
+    frame = frame.with_columns(defuse(unpatterned(c).cast(pl.String)).alias(c.name) for c in texts)
     frame.columns = defuse(pl.Series(frame.columns, dtype=pl.String)).to_list()
     return frame
 

@@ -32,7 +32,7 @@ def class_loss(loss: Loss, prediction: Prediction, truth: Array, top_k: int) -> 
         if loss == "surprise":
             return _surprise(prediction.probability(scores[own]).astype(np.float64))
         if loss == "squared_error":
-            error = prediction.probability(scores).astype(np.float64)
+            error = prediction.probability(scores).astype(np.float64, copy=False)
             error[own] -= 1
             summed: Array = np.einsum("kn,kn->n", error, error)
             return summed / 2 if len(scores) == 2 else summed

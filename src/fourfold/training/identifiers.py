@@ -40,7 +40,7 @@ def why_no_feature(column: pl.Series, cases: int) -> str | None:
         return AN_ID if is_text and values == len(column) else None
     if is_text:
         if values > cases / 2 and (odd := _unreadable(present)):
-            return f"no plain numbers or dates: {quoted(odd)}"
+            return f"no plain numbers or dates, but like {quoted(odd)}"
         words = present.head(2000).str.count_matches(r"\S+").to_numpy().mean()
         if words >= 3 and values > min(cases, len(present)) / 2:
             return FREE_TEXT
@@ -51,13 +51,15 @@ def why_no_feature(column: pl.Series, cases: int) -> str | None:
 
 
 def _unreadable(text: pl.Series) -> str | None:
-    """A cell that keeps a column of amounts or dates from being read, such as '$5.20'."""
-    if (
-        text.str.contains(_AMOUNT_OR_DATE) & ~text.str.contains(r"^0\d+$")
-    ).to_numpy().mean() < 0.95:
-        return None
+    """The form of what keeps a column of amounts or dates from being read, such as '$9.99'.
+
+    Not the cell itself, because the reason goes into the report.
+    """
+    is_alike = text.str.contains(_AMOUNT_OR_DATE) & ~text.str.contains(r"^0\d+$")
     odd = text.filter(text.cast(pl.Float64, strict=False).is_null())
-    return str(odd[0]) if len(odd) else None
+    if is_alike.to_numpy().mean() < 0.95 or odd.is_empty():
+        return None
+    return re.sub(r"[^\W\d]", "x", re.sub(r"\d", "9", odd[0]))
 
 
 def is_whole(column: pl.Series) -> bool:

@@ -95,11 +95,12 @@ def _answers(ev: Evaluation, *, is_named: bool) -> list[str]:
 
 
 def _own(given: Any, kind: str, model: str) -> str | None:
-    if isinstance(given, Mapping):
-        given = given.get(model)
-    elif isinstance(given, list | tuple):
-        given = next((each for each in given if PurePath(each).stem == model), None)
-    return given and (PurePath(given).name if kind == "model" else str(given))
+    own = given.get(model) if isinstance(given, Mapping) else given
+    if own is None or kind != "model":
+        return own and str(own)
+    # A folder is shown only where the model is named for it already.
+    path = PurePath(own)
+    return f"{model}/{path.name}" if path.parent.name == model != path.stem else path.name
 
 
 def _flags(recipe: Mapping[str, Any]) -> Iterator[str]:

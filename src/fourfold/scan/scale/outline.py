@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from fourfold.errors import InputError, quoted
-from fourfold.scan.class_columns import as_spelt_in
+from fourfold.scan.class_columns import as_spelt_in, column_classes
 from fourfold.scan.coded import Coded
 from fourfold.scan.costs import Costs
-from fourfold.scan.dataset import Dataset, dataset_of
+from fourfold.scan.dataset import Dataset
 from fourfold.scan.encoding import encode
 from fourfold.scan.gathering import Gathered, Numbers
 from fourfold.scan.labels import Labels
@@ -22,6 +22,7 @@ from fourfold.scan.request import Request
 from fourfold.scan.scale.reading import MISSING, Reading
 from fourfold.scan.scale.roles import ModelRoles, Roles
 from fourfold.scan.scale.source import keys_of
+from fourfold.scan.scanning import dataset_of
 from fourfold.scan.scores import TOLERANCE, RawScores
 from fourfold.scan.sifting import Sieve
 from fourfold.scan.sizing import NeedsRows
@@ -117,8 +118,7 @@ def _stand_ins(kinds: pl.DataFrame, model: int, width: int, kind: Array, is_last
 def _scores(model: ModelRoles, values: Array, truth: Coded, request: Request) -> RawScores:
     values = values.astype(np.float32) if model.is_float32 else values
     if model.named is None:
-        known = request.classes if model.answers.classes is None else model.answers.classes
-        return RawScores.of(model.shown, values, known)
+        return RawScores.of(model.shown, values, column_classes(model.answers, request))
     names = as_spelt_in(Labels.of(truth).texts, model.named)
     return RawScores.of_columns(model.shown, list(values.T), names)
 

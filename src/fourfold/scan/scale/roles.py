@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fourfold.errors import InputError, quoted
-from fourfold.scan.gathering import class_columns_of, is_pattern
+from fourfold.scan import class_columns
 from fourfold.scan.request import Answers, Request
 from fourfold.scan.sizing import NeedsRows
 
@@ -85,11 +85,11 @@ def roles_of(
 
     named = [request.truth, request.weight, request.count]
     named += [column for m in request.models for column in (m.predicted, m.score)]
-    others = [c for c in named if isinstance(c, str) and not is_pattern(c, table)]
+    others = [c for c in named if isinstance(c, str) and not class_columns.is_pattern(c, table)]
 
     def of_model(model: Answers) -> ModelRoles:
         predicted, score = found(model.predicted), model.score
-        if by_class := class_columns_of(model, request, others, labels_in):
+        if by_class := class_columns.of_model(model, request, others, labels_in):
             parts = tuple(Part(str(plain(column))) for column in by_class)
             shown = score if isinstance(score, str) else ", ".join(by_class)
             names = tuple(by_class.values())
