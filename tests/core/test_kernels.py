@@ -16,6 +16,8 @@ VALUES = {
     "one word": np.array(["only"]),
     "bytes": np.array([b"a", b"abc", b"b"]),
     "floats": np.array([-1, 0, -0.0, 0.5, 1, np.nan, np.inf]),
+    "whole floats": np.array([-1.0, 1, 1000, 0.5]),
+    "whole half floats": np.array([-2047, 0, 2046], np.float16),
     "half floats": np.array([0, 1, 300, np.nan], np.float16),
     "long floats": np.array([0, 1, 2.5], np.longdouble),
     "int8": np.array([-128, -1, 0, 127], np.int8),
@@ -62,3 +64,29 @@ def test_spread_keeps_the_order_and_raises_the_first_error():
     assert spread(abs, range(-50, 0), 10**9) == list(range(50, 0, -1))
     with pytest.raises(KeyError, match="7"):
         spread(dict.fromkeys(range(7)).__getitem__, range(50), 10**9)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [True, False, True],
+        [True, 0, 2],
+        [0, 300, -1],
+        [1, 2**70, 2**70 + 1],
+        [1.0, 2**60, 2**60 + 1],
+        [0.0, -1, 0.5],
+        [-1.0, 1.0, 1e-20],
+        [1, 0.5, "1"],
+        [0.5, "0.5", None],
+        ["a", None, "b", "a"],
+    ],
+    ids=str,
+)
+def test_codes_give_back_a_list(cells):
+    coded = encode(cells, "labels")
+    assert [coded.values[code] for code in coded.codes] == cells
+
+
+def test_every_nan_in_a_list_is_one_gap():
+    coded = encode(["a", *(float("nan") for _ in range(300)), "b"], "labels")
+    assert [coded.values[code] for code in coded.used] == [None, "a", "b"]

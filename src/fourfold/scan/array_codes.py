@@ -14,7 +14,8 @@ _SLOT_BITS = 18
 def from_array(array: Array, name: str) -> Codes:
     if array.dtype.kind == "b":
         return (array.view(np.uint8) != 0).view(np.uint8), [False, True]
-    if array.dtype.kind in "iuf" and (codes := as_bytes(array) or _shifted(array)):
+    is_number = array.dtype.kind in "iuf" and array.itemsize <= 8
+    if is_number and len(array) and (codes := as_bytes(array) or _shifted(array)):
         return codes
     if len(array) < SAMPLE // 4:
         values = np.unique(array)
@@ -23,15 +24,23 @@ def from_array(array: Array, name: str) -> Codes:
 
 
 def _shifted(numbers: Array) -> Codes | None:
-    """Integers in a narrow range, less the lowest."""
-    if numbers.dtype.kind == "f" or not len(numbers):
+    """Whole numbers in a narrow range, less the lowest."""
+    lowest, highest = numbers.min().item(), numbers.max().item()
+    is_float = numbers.dtype.kind == "f"
+    if not highest - lowest < min(BLOCK, 4 * len(numbers)) or (is_float and lowest % 1):
         return None
-    lowest, highest = int(numbers.min()), int(numbers.max())
-    if highest - lowest >= min(BLOCK, 4 * len(numbers)):
+    codes = np.empty(len(numbers), np.min_scalar_type(int(highest - lowest)))
+
+    def fits(block: slice) -> bool:
+        part = numbers[block]
+        np.subtract(
+            part, lowest, out=codes[block], casting="unsafe", dtype=float if is_float else None
+        )
+        return not is_float or bool((np.rint(part) == part).all())
+
+    if not all(spread(fits, blocks(len(numbers), 4 * BLOCK), len(numbers))):
         return None
-    codes = np.empty(len(numbers), np.min_scalar_type(highest - lowest))
-    np.subtract(numbers, numbers.dtype.type(lowest), out=codes, casting="unsafe")
-    return codes, list(range(lowest, highest + 1))
+    return codes, list(range(int(lowest), int(highest) + 1))
 
 
 class _Guesser:

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import compress, count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +16,7 @@ from fourfold.scan.array_codes import from_array
 from fourfold.scan.coded import FEW_VALUES, MOST_CLASSES, SAMPLE, Coded, Codes, too_many
 from fourfold.tables.arrays import library_of
 from fourfold.tables.names import unpatterned
-from fourfold.tally.arrays import BLOCK
+from fourfold.tally.arrays import BLOCK, Array
 
 if TYPE_CHECKING:
     import polars as pl
@@ -50,16 +54,16 @@ def _encode(column: Any, name: str) -> Codes:
         column = column.detach()
 
     try:
-        array = np.asarray(column)
+        cells = np.asarray(column)
     except ValueError:
         raise _not_a_column(name) from None
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
-    if array.ndim != 1:
+    if cells.ndim == 2 and cells.shape[1] == 1:
+        cells = cells[:, 0]
+    if cells.ndim != 1:
         raise _not_a_column(name)
-    if array.dtype.kind in _FIXED_WIDTH:
-        return from_array(array, name)
-    return _from_objects(array.tolist(), name)
+    if cells.dtype.kind in _FIXED_WIDTH:
+        return from_array(cells, name)
+    return _from_objects(cells.tolist(), name)
 
 
 def _not_a_column(name: str) -> InputError:
@@ -69,22 +73,33 @@ def _not_a_column(name: str) -> InputError:
     )
 
 
-def _from_objects(cells: list[Any] | tuple[Any, ...], name: str) -> Codes:
-    if cells and type(cells[0]) is int:
-        with suppress(TypeError, ValueError):
-            return _encode(np.frombuffer(bytearray(cells), np.uint8), name)
+def _from_objects(cells: Sequence[Any], name: str) -> Codes:
+    if cells and (numbers := _as_numbers(cells)) is not None:
+        return from_array(numbers, name)
+    code_of = defaultdict[Any, int](count().__next__)
     try:
-        code_of = dict.fromkeys(cells, 0)
+        codes = np.fromiter(map(code_of.__getitem__, cells), np.uint32, len(cells))
     except TypeError:
         raise _not_a_column(name) from None
-    # No NaN equals another, so each is a key of its own; all of them share code 0.
-    values = [None]
-    for cell in code_of:
-        if not (isinstance(cell, float | np.floating) and cell != cell):
-            code_of[cell] = len(values)
-            values.append(cell)
-    kind = np.min_scalar_type(len(values))
-    return np.fromiter(map(code_of.__getitem__, cells), kind, len(cells)), values
+    # No NaN equals another, so each has a code of its own; all of them get the first.
+    is_label = [not (isinstance(cell, float | np.floating) and cell != cell) for cell in code_of]
+    values = [None, *compress(code_of, is_label)]
+    table = (np.cumsum(is_label) * is_label).astype(np.min_scalar_type(len(values)))
+    return table.take(codes), values
+
+
+def _as_numbers(cells: Sequence[Any]) -> Array | None:
+    """Where all fit the type of the first. These readers are quicker than NumPy's, and strict."""
+    kind = type(cells[0])
+    if kind in (int, bool):
+        with suppress(TypeError, ValueError):
+            small = np.frombuffer(bytearray(cells), np.uint8)
+            return small.view(bool) if kind is bool and small.max() < 2 else small
+    if kind in (int, float):
+        with suppress(TypeError, OverflowError):
+            numbers = np.asarray(array("q" if kind is int else "d", cells))
+            return numbers if kind is int or not (np.abs(numbers) >= 2**53).any() else None
+    return None
 
 
 def _from_pandas(column: Any, name: str) -> Codes:

@@ -62,7 +62,7 @@ def _copy_for(column: Any) -> _Copy | None:
     """None where the type or the first rows rule it out."""
     if type(column) is not np.ndarray or column.dtype.kind not in "biuf":
         return None
-    if not (len(column) and column.dtype.isnative):
+    if not column.dtype.isnative:
         return None
     copy = _copy_floats if column.dtype.kind == "f" else _copy_integers
     if len(column) <= BLOCK:

@@ -17,7 +17,6 @@ from fourfold.sklearn.pairs import Pairs
 from fourfold.stats.metrics import matrix
 from fourfold.stats.metrics.registry import ratio
 from fourfold.tally.arrays import Array
-from fourfold.tally.confusion import class_totals
 
 _AXES = {"true": 1, "pred": 0, "all": None}
 
@@ -59,10 +58,13 @@ def accuracy_score(
     columns, weights = both_labels(y_true, column_of(y_pred, rows)), weights_of(sample_weight, rows)
     classes = sorted_labels(columns[0].code_of | columns[1].code_of)
     actual, predicted = (labels.places_in(classes) for labels in columns)
-    # Right and wrong are all that count here, and are quicker to tally than every pair of classes.
-    is_wrong = (actual != predicted).view(np.uint8)
-    right, wrong = class_totals(is_wrong, weights, 2)[0]
-    return float(right / (right + wrong) if normalize else right)
+    # Only the diagonal counts here, so the pairs of classes need no tally.
+    is_right = actual == predicted
+    if weights is None:
+        right, whole = float(np.count_nonzero(is_right)), float(rows)
+    else:
+        right, whole = float(np.einsum("i,i", weights.mass, is_right)), float(weights.mass.sum())
+    return min(1.0, right / whole) if normalize else right
 
 
 @or_theirs

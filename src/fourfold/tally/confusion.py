@@ -1,5 +1,6 @@
 """Class pairs: how much of each actual class went to each predicted class."""
 
+import math
 from dataclasses import dataclass
 from functools import reduce
 from typing import Self
@@ -33,23 +34,27 @@ class Counts:
     def of_cells(cls, actual: Array, predicted: Array, mass: Array, classes: int) -> Self:
         """Each class's table, from cell masses of shape (..., cells)."""
 
-        def by_class(of_class: Array, chosen: Array) -> Array:
-            part = mass[..., chosen].reshape(int(np.prod(mass.shape[:-1])), -1)
-            slot = np.arange(len(part))[:, None] * classes + of_class[chosen]
-            sums = np.bincount(slot.ravel(), part.ravel(), len(part) * classes)
+        def by_class(of_class: Array, part: Array) -> Array:
+            tables = math.prod(part.shape[:-1])
+            slot = of_class if tables == 1 else np.arange(tables)[:, None] * classes + of_class
+            sums = np.bincount(slot.ravel(), part.ravel(), tables * classes)
             return sums.astype(np.float64, copy=False).reshape(*mass.shape[:-1], classes)
 
         if classes == 2 and mass.ndim == 1:
             table = np.bincount(2 * actual + predicted, mass, 4).astype(np.float64, copy=False)
             return cls(table[::3], table[2:0:-1], table[1:3], table[::-3])
-        right = actual == predicted
-        tp, fn, fp = by_class(actual, right), by_class(actual, ~right), by_class(predicted, ~right)
+        right = np.flatnonzero(actual == predicted)
+        wrong = mass.astype(np.float64)
+        wrong[..., right] = 0
+        tp = by_class(actual[right], mass[..., right])
+        fn, fp = by_class(actual, wrong), by_class(predicted, wrong)
         if classes == 2:
             return cls(tp, fp, fn, tp[..., ::-1])
         tn = np.maximum(mass.sum(axis=-1, keepdims=True) - tp - fp - fn, 0)
         # Subtraction leaves rounding dust where a class is in every cell and the true sum is 0.
-        touching = np.bincount(np.concatenate([actual, predicted[~right]]), minlength=classes)
-        tn[..., touching == len(actual)] = 0
+        for code in {*actual[:1].tolist(), *predicted[:1].tolist()}:
+            if ((actual == code) | (predicted == code)).all():
+                tn[..., code] = 0
         return cls(tp, fp, fn, tn)
 
     @classmethod
@@ -100,7 +105,8 @@ class Confusion:
     def of(cls, actual: Array, predicted: Array, weights: Weights | None, classes: int) -> Self:
         """Count rows of class codes."""
         cell, mass, squares = pair_totals(actual, predicted, weights, classes, classes)
-        return cls(classes, cell // classes, cell % classes, mass, squares)
+        actual = cell // classes
+        return cls(classes, actual, cell - actual * classes, mass, squares)
 
     @classmethod
     def of_matrix(cls, mass: Array, squares: Array) -> Self:
@@ -152,8 +158,9 @@ def pair_totals(
         mass = squares = count_pairs(first, second, firsts, seconds).ravel()
     else:
         mass, squares = mass_by(pair_codes(first, second, firsts, seconds), weights, cells)
-    present = np.flatnonzero(mass)
-    return present, mass[present], squares[present]
+    present = np.flatnonzero(mass != 0)
+    found = mass.take(present)
+    return present, found, found if squares is mass else squares.take(present)
 
 
 def count_pairs(first: Array, second: Array, firsts: int, seconds: int) -> Array:
