@@ -26,7 +26,11 @@ def evaluate(
     """How good is this classifier?
 
     `data` is a path or any dataframe, and then `truth`, `predicted` and `score` name its columns.
-    Without it they are the values: lists, arrays, series or tensors.
+    Without it they are the values: lists, arrays, series or tensors. `model` is a fitted
+    estimator, or its file, to predict the rows with.
+
+    The options are the command's flags, with `--subject-to` as `subject_to=`. The commonest:
+    positive, classes, weight, cutoff, cost, top, subject_to, by, segments and require.
 
     >>> evaluate(truth=[1, 1, 0, 0], score=[0.9, 0.4, 0.6, 0.1])["roc_auc"].value
     0.75
@@ -63,6 +67,9 @@ def compare(
 
     `predicted`, `score` and `model` each take a dictionary from a model's name to its column, or a
     list of columns. A name under both `predicted` and `score` is one model that has both.
+
+    The options are those of `evaluate`; `goal` is the metric that ranks the models, and
+    `no_worse_than` and `margin` make a gate.
     """
     given = Given(options)
     dataset = load(data, truth, answers_of_several(predicted, score), model, given, is_one=False)

@@ -22,7 +22,7 @@ def load(
     """`columns` are the models that are given by their answers, `fitted` those that predict."""
     table = None if data is None or _is_model_input(data, fitted) else open_data(data, given)
     if truth is None or not (columns or fitted is not None):
-        raise _what_is_missing(table, truth, "evaluate" if is_one else "compare")
+        raise _what_is_missing(table, truth, "evaluate" if is_one else "compare", given)
     models = [replace(model, score_type=given.values.get("score_type")) for model in columns]
     request, findings = given.request(table, truth, models), list[Finding]()
     is_counted = _is_counted(request, data, fitted, given)
@@ -35,17 +35,13 @@ def load(
 
         fitted, trusts = named(fitted), bool(given.values.get("trust_pickle"))
         answers, notes = answers_of_models(fitted, data, request.table, truth, trust_pickle=trusts)
-        request = replace(request, models=[*models, *answers])
+        request = replace(request, models=[*models, *answers], is_fitted=True)
         findings += notes
     _check_models(request.models, is_one)
 
     dataset = _counted(request, data, given) if is_counted else scan(request)
-    return replace(
-        dataset,
-        findings=(*findings, *dataset.findings),
-        recipe=_recipe(truth, columns, fitted, given),
-        is_fitted=fitted is not None,
-    )
+    recipe = _recipe(truth, columns, fitted, given)
+    return replace(dataset, findings=(*findings, *dataset.findings), recipe=recipe)
 
 
 def open_data(data: Any, given: Given) -> Table:
@@ -123,10 +119,10 @@ def _recipe(truth: Any, columns: Sequence[Answers], fitted: Any, given: Given) -
     return {name: value for name, value in recipe.items() if is_typable(value)}
 
 
-def _what_is_missing(table: Table | None, truth: Any, command: str) -> InputError:
+def _what_is_missing(table: Table | None, truth: Any, command: str, given: Given) -> InputError:
     wanted = "--truth, the real classes" if truth is None else "--score, --predicted or --model"
     if table is None:
         return InputError(f"Give {wanted}.")
     from fourfold.scan.offers import offer
 
-    return InputError(f"Give {wanted}. {offer(table, truth, command)}")
+    return InputError(f"Give {wanted}. {offer(table, truth, command, given.reading)}")

@@ -64,6 +64,7 @@ class Options(TypedDict, total=False):
     max_memory: int | str | None
 
 
+_COLUMNS = ("truth", "predicted", "score", "model")
 _REPEATABLE = ("missing", "subject_to", "require")
 
 
@@ -74,7 +75,9 @@ class Given:
         known = Options.__annotations__
         for name in options:
             if name not in known:
-                raise InputError(f"There is no option {quoted(name)}.{suggestion(name, known)}")
+                raise InputError(
+                    f"There is no option {quoted(name)}.{suggestion(name, [*known, *_COLUMNS])}"
+                )
         self.values = {name: value for name, value in options.items() if value is not None}
         for name in self.values.keys() & _REPEATABLE:
             value = self.values[name]

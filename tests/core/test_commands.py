@@ -289,3 +289,12 @@ def test_bash_completes_commands_flags_metrics_and_files(shell):
     """
     ended = subprocess.run(["bash", "-c", script, "-", *typed], capture_output=True, text=True)
     assert ended.stdout.split() == list(typed.values())
+
+
+def test_the_offered_command_keeps_how_the_file_is_read(shell, tmp_path):
+    y, p = sample(100)
+    table = pl.DataFrame({"y": y, "bill": 100 * p[::-1], "a": p, "b": p**2})
+    table.write_csv(tmp_path / "odd.txt", separator="~")
+    offered = shell("compare odd.txt --delimiter '~'", 2).partition("Try: fourfold ")[2]
+    assert "bill" not in offered
+    assert "ROC AUC" in shell(offered)

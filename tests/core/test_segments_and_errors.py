@@ -196,3 +196,14 @@ def test_no_segments_come_with_a_hint_unless_a_search_was_asked_for(recwarn):
         with pytest.warns(UserWarning, match="found no weak segment.*pass by=") as hints:
             assert result.segments().is_empty()
         assert [hint.filename for hint in hints] == [__file__]
+
+
+def test_a_tiny_group_does_not_hide_a_weak_one():
+    y, p = sample(4006)
+    region = np.array(["East", "North", "South", "West"])[np.arange(4006) % 4]
+    p = np.where(region == "West", (p + 2 * p[::-1]) / 3, p)
+    region[:6], y[:6], p[:6] = "Isle", [0, 1] * 3, [0.5, 0.1, 0.2, 0.6, 0.4, 0.3]
+    text = " ".join(
+        ff.evaluate({"y": y, "p": p, "r": region}, truth="y", score="p", by="r").summary().split()
+    )
+    assert "within what chance explains. Chance does not explain the weakness of r = West." in text

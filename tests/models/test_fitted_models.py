@@ -159,3 +159,14 @@ def test_onnx_without_its_extra_names_the_command(frame, tmp_path, monkeypatch):
     (tmp_path / "m.onnx").write_bytes(b"\x08\x09")
     with pytest.raises(ff.InputError, match=r'pip install "\.\[onnx\]"'):
         ff.evaluate(frame, truth="y", model=tmp_path / "m.onnx")
+
+
+def test_a_truth_in_another_order_than_the_features_is_refused():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"x": rng.normal(size=200)}, index=rng.permutation(200) + 1000)
+    truth = (rows["x"] + rng.normal(size=200) > 0).rename("y")
+    model = LogisticRegression().fit(rows, truth)
+    with pytest.raises(ff.InputError, match="different indexes"):
+        ff.evaluate(rows, truth=truth.sort_index(), model=model)
+    wrong = ff.evaluate(rows, truth=truth, model=model).errors()["index"]
+    assert sorted(wrong) == sorted(rows.index[model.predict(rows) != truth])

@@ -237,3 +237,14 @@ def test_the_other_classs_column_is_refused_in_scoring_too(prefix):
         "yes",
         "no",
     ]
+
+
+def test_a_tie_at_the_top_says_how_to_take_it():
+    with pytest.warns(UserWarning, match="the next 3 share one score.*--top 4"):
+        assert len(ff.score({"p": [0.9, 0.5, 0.5, 0.5, 0.1]}, score="p", top=2)) == 1
+
+
+def test_a_subtotal_among_probabilities_is_pointed_out():
+    scores = [*np.linspace(0, 1, 200), 41.2]
+    with pytest.warns(UserWarning, match="holds probabilities, except in 1 row"):
+        ff.score({"p": scores}, score="p", top=10)

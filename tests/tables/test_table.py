@@ -144,7 +144,7 @@ def test_likely_columns():
     }
     likely = likely_columns(open_table(frame))
     assert (likely.truth, likely.predicted) == (["Churn", "sex"], ["X_Predicted"])
-    assert (likely.scores, likely.pattern) == (["Score_No", "Score_Yes", "income"], "Score_{class}")
+    assert (likely.scores, likely.pattern) == (["Score_No", "Score_Yes"], "Score_{class}")
 
 
 def test_likely_columns_of_a_public_table(data):

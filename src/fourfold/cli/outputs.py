@@ -90,6 +90,11 @@ class Outputs:
             from fourfold.report.terminal import show
 
             show(result.blocks(**detail))
+        if not result.passed and (self.json or self.markdown):
+            from fourfold.results.text.parts import gate_text
+
+            # Standard output then goes to a file, and the log would not say why the step failed.
+            told += [f"FAIL {gate_text(gate, result)}" for gate in result.gates if not gate.passed]
         tell(*told)
         return 0 if result.passed else GATE_FAILED
 

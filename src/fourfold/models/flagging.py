@@ -13,12 +13,14 @@ from fourfold.models.predictor import PREDICTED, Output, Predictor, flagged_or_n
 from fourfold.scan.classes import classes_of
 from fourfold.scan.positive import find_positive, named_class
 from fourfold.scan.request import Request
-from fourfold.scan.scores import RawScores, scale_of
+from fourfold.scan.scores import TOLERANCE, RawScores, scale_of
 from fourfold.scan.spelling import opposite, spelling_of, text_of
 from fourfold.stats.cutoffs.rule import Capacity, parse_cutoff
 from fourfold.tables import Table
 from fourfold.tally.arrays import Array, in_precision_of
 from fourfold.tally.rows import NATURAL_CUTOFF
+
+_STRAY_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,7 @@ def _positive_code(labels: Sequence[Any], wanted: Any, *, is_complete: bool) -> 
 def by_column(
     table: Table, name: str, batches: Iterable[pl.DataFrame], asked: Asked, notes: list[Finding]
 ) -> Iterator[Scored]:
-    name, first_row, empty = table.find(name), 1, 0
+    name, first_row, empty, outside = table.find(name), 1, 0, 0
     classes = _two_classes(asked.positive)
     _refuse_other_class(table, name, [str(label) for label in classes], asked.positive)
     for batch in batches:
@@ -141,11 +143,18 @@ def by_column(
         if not asked.sets_cutoff and len(present):
             _refuse_no_probability(name, present)
         first_row, empty = first_row + len(own), empty + len(own) - len(present)
+        outside += int(np.count_nonzero(np.abs(present - 0.5) > 0.5 + TOLERANCE))
         scored = Scored(classes, own, np.column_stack([np.zeros_like(own), own]), 1, is_new=False)
         yield scored.at(NATURAL_CUTOFF["probability"] if asked.cutoff is None else asked.cutoff)
     if empty:
         message = f"{counted(empty, 'row')} without a value in {quoted(name)} got no {PREDICTED}."
         notes.append(Finding("rows-not-scored", "warning", message))
+    if 0 < outside <= _STRAY_SHARE * (first_row - 1 - empty):
+        message = (
+            f"{quoted(name)} holds probabilities, except in {counted(outside, 'row')}. If those "
+            "are totals or mistakes, remove them: they are ranked like any other."
+        )
+        notes.append(Finding("not-probabilities", "warning", message))
 
 
 def _refuse_other_class(table: Table, name: str, texts: list[str], positive: Any) -> None:

@@ -33,9 +33,10 @@ def shortlisted(
         highest = _highest((part.ranked_by for part in again()), room + 1)
         flagged = room if room == rows else int(np.count_nonzero(highest > highest.min()))
         if flagged < room:
+            tied = sum(int(np.count_nonzero(part.ranked_by == highest.min())) for part in again())
             message = (
-                f"--top {capacity} flags {counted(flagged, 'row')}: the next ones share one "
-                "score, and not all of them fit."
+                f"--top {capacity} flags {counted(flagged, 'row')}: the next {tied:,} share one "
+                f"score, and not all of them fit. To take them too, pass --top {flagged + tied}."
             )
             notes.append(Finding("top-splits-tie", "note" if flagged else "warning", message))
         distinct = np.unique(highest)[::-1]

@@ -29,6 +29,7 @@ FEW_IN_CLASS = 10
 FEW_IN_ALL = 30
 #: Calibration errors that the interval has to clear for a note, and for a warning.
 OFF, FAR_OFF = 0.05, 0.10
+_LOST_RECALL = 0.10
 _COMMON_GOALS = ("roc_auc", "average_precision", "accuracy", "balanced_accuracy", "f1", "recall")
 
 
@@ -59,6 +60,24 @@ def of_goal(cmp: Comparison) -> list[Finding]:
         f"Another goal would put another model first: {'; '.join(parts)}. Set yours with --goal."
     )
     return [Finding("goal-changes-winner", "note", message)]
+
+
+def of_rival(cmp: Comparison) -> Iterator[Finding]:
+    """A model can match the one that it is to replace on the goal, and yet lose a class."""
+    rival, recall = cmp.plan.wishes.no_worse_than, METRICS["recall"]
+    if rival is None or not cmp[rival].card.has_matrix:
+        return
+    before, old = cmp[rival].expected.by_class(recall)
+    for ev in (ev for ev in cmp.evaluations if ev.card.has_matrix):
+        now, new = ev.expected.by_class(recall)
+        clear_loss = np.nan_to_num(old.low - new.high)
+        if clear_loss[code := int(clear_loss.argmax())] > _LOST_RECALL:
+            message = (
+                f"It finds {percent(now[code], 0)} of the rows that are "
+                f"{_names(cmp.data, [code])}, "
+                f"where {quoted(rival)} finds {percent(before[code], 0)}."
+            )
+            yield Finding("class-falls-behind", "warning", message, ev.name)
 
 
 def _names(data: Dataset, codes: Iterable[int] | Array, joiner: str = "and") -> str:

@@ -147,6 +147,12 @@ class Comparison(Result):
             )
         return pl.DataFrame(rows, infer_schema_length=None)
 
+    def errors(
+        self, cell: str | None = None, *, actual: Any = None, predicted: Any = None
+    ) -> pl.DataFrame:
+        """Those of the best model; `cmp["tree"].errors()` gives another's."""
+        return self.in_order[0].errors(cell, actual=actual, predicted=predicted)
+
     def disagreements(self, a: str | None = None, b: str | None = None) -> pl.DataFrame:
         """The rows to which two models give different classes; by default the two leaders."""
         names = dict.fromkeys(
@@ -176,7 +182,9 @@ class Comparison(Result):
     @cached_property
     def findings(self) -> list[Finding]:
         own = [finding for ev in self.in_order for finding in ev.own_findings]
-        return warnings_first([*checks.of_data(self.data), *checks.of_goal(self), *own])
+        return warnings_first(
+            [*checks.of_data(self.data), *checks.of_goal(self), *checks.of_rival(self), *own]
+        )
 
     @cached_property
     def gates(self) -> list[Gate]:

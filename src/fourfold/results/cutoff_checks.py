@@ -65,8 +65,9 @@ def of_cutoff(ev: Evaluation) -> Iterator[Finding]:
                 implied = (
                     f"They imply a cutoff between {max(left, 0):.4g} and {min(flagged, 1):.4g}."
                 )
-            source = quoted(ev.data.label_columns[ev.name])
-            message = f"The matrix uses the labels in {source}, which differ from score > 0.5."
+            source = f"the labels in {quoted(ev.data.label_columns[ev.name])}"
+            source = "the model's own labels" if ev.data.is_fitted else source
+            message = f"The matrix uses {source}, which differ from score > 0.5."
             yield Finding("labels-use-other-cutoff", "note", f"{message} {implied}")
 
 

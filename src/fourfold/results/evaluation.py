@@ -86,6 +86,11 @@ class Evaluation(Result):
         """The figures to go by: the cross-fitted ones where there are any."""
         return self.cross_fitted or self.figures
 
+    @property
+    def gives_one_class(self) -> bool:
+        """Whether every row gets the same answer."""
+        return self.card.has_matrix and not np.ptp(self.card.counts.confusion.predicted)
+
     def __getitem__(self, metric: str) -> Estimate:
         return self.figures[metric]
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from fourfold.results.comparison import Comparison
 
 MOST_UNANSWERED = 0.10
+#: The rule of the gate that is about the rows, whichever model left the gaps.
+ANSWERED = "rows answered"
 
 
 @dataclass(frozen=True)
@@ -89,16 +91,31 @@ def _no_worse(cmp: Comparison, model: str, other: str) -> Gate:
     if gap is None or hollow(cmp.plan.goal, cmp[other].figures):
         return Gate(rule, model, False, math.nan, f"{rule}: one of them has no {goal} that counts.")
     least_loss, most_loss = sorted((-sign * gap.low, -sign * gap.high))
-    allowed = f"the margin is {margin:g}"
+    loss, most = number(-sign * gap.difference), number(most_loss)
     if most_loss <= margin:
-        worst = f"at worst {number(most_loss)} behind" if most_loss > 0 else "level or ahead"
-        found = f"on {goal} it is {worst}; {allowed}"
+        found = (
+            f"on {goal} it is {f'at worst {most} behind' if most_loss > 0 else 'level or ahead'}"
+        )
     elif least_loss > margin:
-        found = f"on {goal} it is worse by {number(-sign * gap.difference)}; {allowed}"
+        found = f"on {goal} it is worse by {loss}"
+    elif least_loss > 0:
+        found = f"on {goal} it is worse by {loss}, and possibly by {most}"
     else:
-        found = f"not enough evidence. On {goal} it may be {number(most_loss)} behind; {allowed}"
-    message = f"no worse than {quoted(other)}: {found}."
-    return Gate(rule, model, most_loss <= margin, most_loss, message)
+        found = f"not enough evidence. On {goal} it may be {most} behind"
+    passed, found = most_loss <= margin, f"{found}; the margin is {margin:g}"
+    if passed and _has_stopped_deciding(cmp, model, other):
+        passed, found = False, f"{found}. But it gives every row the same class"
+    elif not passed and cmp.plan.goal.metric.family == "cost" and cmp.plan.wishes.margin is None:
+        found += ". Say with --margin how much more cost you would accept"
+    return Gate(rule, model, passed, most_loss, f"no worse than {quoted(other)}: {found}.")
+
+
+def _has_stopped_deciding(cmp: Comparison, model: str, other: str) -> bool:
+    """A ranking can hold while the scores slide past the cutoff; only a user may not mind that."""
+    if cmp.plan.wishes.goal is not None and not cmp.plan.goal.metric.needs_matrix:
+        return False
+    rival = cmp[other].expected
+    return cmp[model].gives_one_class and "kappa" in rival and rival["kappa"].low > 0
 
 
 def answered(data: Dataset, model: str) -> list[Gate]:
@@ -114,8 +131,9 @@ def answered(data: Dataset, model: str) -> list[Gate]:
     which, share = max(shares.items(), key=lambda pair: pair[1])
     if share <= MOST_UNANSWERED:
         return []
+    source = " from one model or another," if len(data.models) > 1 else ""
     message = (
-        f"rows answered: {percent(share)} of {which} have no prediction and were left out. "
+        f"{ANSWERED}: {percent(share)} of {which} have no prediction{source} and were left out. "
         f"Gates allow {MOST_UNANSWERED:.0%}; if the gaps are meant, remove those rows first."
     )
-    return [Gate("rows answered", model, False, 1 - share, message)]
+    return [Gate(ANSWERED, model, False, 1 - share, message)]

@@ -125,7 +125,9 @@ class Result(ABC):
     def to_markdown(self, *, all: bool = False, explain: bool = False, gains: bool = False) -> str:
         from fourfold.report.markdown import as_markdown
 
-        return as_markdown(self.blocks(all=all, explain=explain, gains=gains))
+        # A log is read from its end, where the gates are, and a pull request from its top.
+        *page, last = self.blocks(all=all, explain=explain, gains=gains)
+        return as_markdown([last, *page] if self.gates else [*page, last])
 
     def save(self, path: str | Path, *, with_rows: bool = False) -> Path:
         """Write the report: one offline HTML page. It holds data rows only with `with_rows`."""

@@ -12,6 +12,8 @@ from fourfold.errors import InputError, quoted
 from fourfold.scan.costs import CELLS
 from fourfold.scan.dataset import Dataset
 from fourfold.scan.sizing import NeedsRows
+from fourfold.tables.frames import to_polars
+from fourfold.tables.names import free_names
 from fourfold.tally.arrays import Array
 
 if TYPE_CHECKING:
@@ -143,7 +145,12 @@ def _with_table(data: Dataset, ours: pl.DataFrame, verbatim: bool) -> pl.DataFra
     """The table's own columns follow ours."""
     if data.table is None:
         return ours
-    theirs = data.table.rows_at(ours["row"].to_numpy() - 1)
+    places, index = ours["row"].to_numpy() - 1, data.table.index
+    theirs = data.table.rows_at(places)
+    if index is not None and not np.array_equal(index, np.arange(len(index))):
+        # So that `.loc` finds the rows again in a frame that was split or shuffled.
+        (name,) = free_names([str(index.name or "index")], theirs.columns)
+        theirs = theirs.hstack([to_polars(name, index[places].to_series())])
     if data.table.paths and not verbatim:
         theirs = data.table.typed(theirs)
     columns = []

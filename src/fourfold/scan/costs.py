@@ -71,7 +71,9 @@ class Costs:
         for cell in self.by_row:
             actual, called = (code[is_so] for is_so in CELLS[cell])
             column, applies = columns[cell], truth.is_class(actual)
-            advice = f"Every row that can be a {cell} needs a finite cost."
+            advice = (
+                f"Every row that can count as {cell} needs a cost: fill it in, or remove the row."
+            )
             refuse_row(column, applies & ~np.isfinite(column.values), advice, kept)
             by_row[actual, called] = np.where(applies, column.values, 0).astype(np.float64)
         return Prices(matrix, by_row)

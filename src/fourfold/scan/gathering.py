@@ -11,7 +11,7 @@ from fourfold.scan.encoding import encode
 from fourfold.scan.labels import Labels
 from fourfold.scan.request import Answers, Request
 from fourfold.scan.scores import RawScores
-from fourfold.tables import Table, to_numbers
+from fourfold.tables import to_numbers
 from fourfold.tables.arrays import library_of
 from fourfold.tally.arrays import Array
 from fourfold.tally.threads import spread
@@ -42,7 +42,7 @@ def gather(request: Request, numbers: Mapping[str, Any]) -> Gathered:
     labelled = [model for model in models if model.predicted is not None]
     labels = [request.truth, *(model.predicted for model in labelled)]
     others = [*(model.score for model in models), *numbers.values()]
-    _check_given([*labels, *others, *request.by], request.table)
+    _check_given([*labels, *others, *request.by], request)
     columns = _Columns(request, labels, others)
 
     roles = ["truth", *("predicted" if len(models) == 1 else model.name for model in labelled)]
@@ -129,7 +129,8 @@ def _flat(column: Numbers) -> Array:
     return column.values
 
 
-def _check_given(given: Sequence[Any], table: Table | None) -> None:
+def _check_given(given: Sequence[Any], request: Request) -> None:
+    table = request.table
     for column in given:
         if isinstance(column, str) and table is None:
             raise InputError(
@@ -144,7 +145,7 @@ def _check_given(given: Sequence[Any], table: Table | None) -> None:
             )
     series = [column for column in given if library_of(column) == "pandas"]
     indexes = [column.index for column in series if hasattr(column, "iloc")]
-    if table is not None and table.index is not None and any(isinstance(c, str) for c in given):
+    if table is not None and table.index is not None and (request.is_fitted or _names(given)):
         indexes.append(table.index)
     for index in indexes[1:]:
         if len(index) == len(indexes[0]) and not index.equals(indexes[0]):

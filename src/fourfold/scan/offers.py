@@ -3,10 +3,10 @@
 import shlex
 
 from fourfold.errors import listed, quoted
-from fourfold.tables import Table, likely_columns
+from fourfold.tables import ReadOptions, Table, likely_columns
 
 
-def offer(table: Table, truth: object, command: str) -> str:
+def offer(table: Table, truth: object, command: str, reading: ReadOptions) -> str:
     likely = likely_columns(table)
     kinds = {"truth": likely.truth, "scores": likely.scores, "predicted labels": likely.predicted}
     found = [
@@ -26,12 +26,7 @@ def offer(table: Table, truth: object, command: str) -> str:
             [*found, f"The columns are {listed(list(map(quoted, table.columns)), 20)}."]
         )
     source = str(table.paths[0]) if len(table.paths) == 1 else "DATA"
-    words = [
-        "fourfold",
-        command,
-        source,
-        "--truth",
-        chosen,
-        *(w for pair in answers[:6] for w in pair),
-    ]
+    flags = [("--truth", chosen), *answers[:6], *(("--missing", word) for word in reading.missing)]
+    flags += [(f"--{name}", text) for name, text in vars(reading).items() if isinstance(text, str)]
+    words = ["fourfold", command, source, *(word for pair in flags for word in pair)]
     return f"{' '.join(found)} Try:\n  {shlex.join(words)}"

@@ -42,5 +42,7 @@ class Request:
     is_transposed: bool = False
     #: A cutoff is given or is to be chosen, which needs one class against the rest.
     needs_cutoff: bool = False
+    #: Some of the answers were predicted from the table, and so follow its rows.
+    is_fitted: bool = False
     #: The labels of a truth file's rows that the table lacks, each with its number of rows.
     unpredicted: Sequence[tuple[Any, int]] = ()

@@ -110,6 +110,7 @@ def dataset_of(request: Request, sieve: Sieve, costs: Costs | None) -> Dataset:
             Grouping.of(n, by, request.table, sieve.kept) for n, by in by_columns.items()
         ),
         used_columns=used_columns,
+        is_fitted=request.is_fitted,
         unanswered=sieve.unanswered(classes.spelling, request.unpredicted),
     )
 

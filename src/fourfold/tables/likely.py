@@ -52,7 +52,11 @@ def likely_columns(table: Table) -> Likely:
         (name for name in numeric if name not in classes and _is_score(sample[name])),
         key=lambda name: (not _is_probability(sample[name]), -_rank(name, _SCORE_WORDS)),
     )
-    return Likely(truth, named_predicted + alike, scores, patterns[truth[0]] if truth else None)
+    # Any amount could be a score, but not beside columns that are plainly ones.
+    named = {name for name in scores if _rank(name, _SCORE_WORDS + _PREDICTION_WORDS)}
+    plain = [name for name in scores if name in named or _is_probability(unpatterned(sample[name]))]
+    pattern = patterns[truth[0]] if truth else None
+    return Likely(truth, named_predicted + alike, plain or scores, pattern)
 
 
 def _rank(name: str, telling: tuple[str, ...]) -> int:

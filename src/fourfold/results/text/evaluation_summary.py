@@ -55,7 +55,7 @@ def _source_of_matrix(ev: Evaluation) -> list[str]:
         return [f"flagged: score > {exact(ev.cutoff)}"]
     column = ev.data.label_columns.get(ev.name)
     if column and ev.card.tallies.prediction.scores is not None:
-        return [f"labels from {quoted(column)}"]
+        return [f"labels from {'the model' if ev.data.is_fitted else quoted(column)}"]
     return []
 
 

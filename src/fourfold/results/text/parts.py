@@ -10,6 +10,7 @@ from fourfold.report.blocks import Grid, Notices, Words
 from fourfold.report.wording import UNDEFINED, amount, percent
 from fourfold.results import curves
 from fourfold.results.figures import Figures
+from fourfold.results.gates import ANSWERED, Gate
 from fourfold.results.result import Result
 from fourfold.scan.sizing import rounded_up
 
@@ -73,15 +74,16 @@ def notices(
 
 
 def gate_lines(result: Result) -> list[Notices]:
-    is_comparison = len(result.evaluations) > 1
     lines = [
-        (
-            Words("PASS", "good") if gate.passed else Words("FAIL", "bad"),
-            f"{quoted(gate.model)}, {gate.message}" if is_comparison else gate.message,
-        )
+        (Words("PASS", "good") if gate.passed else Words("FAIL", "bad"), gate_text(gate, result))
         for gate in result.gates
     ]
     return [Notices(lines)] if lines else []
+
+
+def gate_text(gate: Gate, result: Result) -> str:
+    names_model = len(result.evaluations) > 1 and gate.rule != ANSWERED
+    return f"{quoted(gate.model)}, {gate.message}" if names_model else gate.message
 
 
 def gains_grid(figures: Figures, title: str = "Gains by decile, highest scores first") -> Grid:

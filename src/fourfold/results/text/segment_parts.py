@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from fourfold.errors import quoted
+from fourfold.errors import listed, quoted
 from fourfold.report.blocks import Block, Grid, Words
 from fourfold.report.wording import percent, shortened
 from fourfold.results.main_figures import plain_ask, plain_asks
@@ -32,6 +32,8 @@ def segment_blocks(models: Sequence[Evaluation], *, everything: bool) -> list[Bl
     ]
     if lead.plan.wishes.segments:
         page.append(_weak(lead, f" of {quoted(lead.name)}" if len(models) > 1 else ""))
+        others = [ev for ev in models[1:_MOST_MODELS] if ev.weak_segments and everything]
+        page += [_weak(ev, f" of {quoted(ev.name)}") for ev in others]
     return page
 
 
@@ -96,15 +98,21 @@ def _gap(spread: Spread, models: Sequence[Evaluation]) -> str:
         return ""
     worst, best = spread.worst_first[0], spread.worst_first[-1]
     whose = f" for {quoted(models[0].name)}" if len(models) > 1 else ""
-    return (
+    text = (
         f"The largest gap{whose} is {shown_gap(spread.ask, spread.gap)}, from {worst.where} to "
         f"{best.where}: {'more than' if spread.gap_is_real else 'within what'} chance explains."
     )
+    # A tiny group can have the lowest value by luck, and hide a large one that is really weak.
+    weak = [] if spread.gap_is_real else [group.where for group in spread.groups if group.weak]
+    return f"{text} Chance does not explain the weakness of {listed(weak, 3)}." if weak else text
 
 
 def _weak(ev: Evaluation, whose: str) -> Block:
     if not ev.weak_segments:
-        return Words(f"No weak segment{whose} stands out from chance in the other columns.")
+        return Words(
+            f"No weak segment{whose} stands out from chance in the other columns. For a column "
+            "that you suspect, --by COLUMN is a sharper test."
+        )
     is_ranked = len(ev.classes) == 2 and ev.card.tallies.prediction.scores is not None
     name = "roc_auc" if is_ranked else "balanced_accuracy" if len(ev.classes) == 2 else "accuracy"
     ask = plain_ask(name, ev.card)
