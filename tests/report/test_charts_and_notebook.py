@@ -68,6 +68,25 @@ def test_curves_of_classes(many_classes):
     assert "'kind 1'" in ev.plot("deciles", label="kind 1").subject
 
 
+def test_curves_of_many_classes_say_whose_they_are(many_classes):
+    given = many_classes(8, 400)
+    given["score"] = {"sharp": given["score"], "blind": given["score"][::-1]}
+    cmp = ff.compare(**given)
+    chart = cmp.plot("roc")
+    assert "ROC curve by class" in texts(chart)
+    assert chart.subject.startswith("Model 'sharp'. The 6 largest of 8 classes")
+    assert {"sharp", "blind"} <= set(texts(cmp.plot("roc", label="kind 1")))
+
+
+@pytest.mark.parametrize("goal", ["roc_auc", "recall", "fpr"])
+def test_the_leaderboard_stays_within_the_goals_bounds(customers, goal):
+    scores = {"perfect": (customers["churn"] == "yes") * 0.9, "tree": customers["tree"]}
+    svg = ff.compare(truth=customers["churn"], score=scores, goal=goal).plot("leaderboard").svg()
+    ends = re.search(r"X-axis titled.*? from (\S+) to ([^\s\"]+)", svg).groups()
+    for end in ends:
+        assert 0 <= float(end.replace("−", "-").replace("%", "e-2")) <= 1
+
+
 def test_notebook_display_is_offline_and_small(customers):
     ev = ff.evaluate(customers, truth="churn", score="forest")
     html = ev._repr_html_()

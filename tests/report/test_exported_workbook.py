@@ -15,7 +15,7 @@ def sheets_of(result, tmp_path):
 def test_sheets_of_a_comparison(customers, tmp_path):
     cmp = ff.compare(customers, truth="churn", score=["tree", "forest"], by="region", cutoff="best")
     sheets = sheets_of(cmp, tmp_path)
-    names = "Summary Leaderboard Metrics Matrices Classes Gains Pairs Segments Alteryx"
+    names = "Summary Leaderboard Metrics Matrices Classes Gains Pairs Segments Alteryx Terms"
     assert list(sheets) == names.split()
     header, *rows = sheets["Metrics"]
     recall = next(dict(zip(header, r, strict=True)) for r in rows if r[:2] == ("forest", "recall"))
@@ -27,6 +27,30 @@ def test_sheets_of_a_comparison(customers, tmp_path):
     assert header == ("Model", "Accuracy", "Accuracy_no", "Accuracy_yes", "F1", "AUC")
     figures = ["accuracy", "recall[no]", "recall[yes]", "f1", "roc_auc"]
     assert tree[1:] == pytest.approx([cmp["tree"][name].value for name in figures])
+
+
+def test_a_workbook_can_be_handed_on(customers, tmp_path):
+    cmp = ff.compare(customers, truth="churn", score=["forest", "linear"], top=300, by="region")
+    sheets = sheets_of(cmp, tmp_path)
+    header, *rows = sheets["Leaderboard"]
+    churned = customers["churn"] == "yes"
+    for row in (dict(zip(header, cells, strict=True)) for cells in rows):
+        found = churned.gather(customers[row["model"]].arg_sort(descending=True)[:300]).sum()
+        assert (row["flagged"], row["found"], row["missed"]) == (300, found, churned.sum() - found)
+
+    tables = ("Leaderboard", "Metrics", "Classes", "Gains", "Pairs", "Segments")
+    names = {name for table in tables for name in sheets[table][0]}
+    plain = {"model", "metric", "value", "class", "rows", "a", "b", "where", "column"}
+    stems = {name.removesuffix("_low").removesuffix("_high") for name in names}
+    assert stems - plain <= dict(sheets["Terms"]).keys()
+    assert dict(sheets["Terms"])["mcc"].startswith("Matthews correlation")
+
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    summary, answer = book["Summary"], book["Summary"]["B2"].value
+    assert answer.count("if picked at random") == 1
+    assert summary.row_dimensions[2].height >= 15 * len(answer) / 110
+    assert summary.sheet_properties.pageSetUpPr.fitToPage
+    assert [cell.alignment.horizontal for cell in book["Matrices"][2]] == ["left", *["right"] * 3]
 
 
 def test_labels_stay_text_and_in_order(tmp_path):

@@ -71,6 +71,21 @@ def test_each_way_to_set_the_cutoff(open_report, customers):
     assert "A miss costs 7 and a false alarm 2" in page.inner_text("#chart-cost")
 
 
+def test_costs_are_drawn_only_once_there_are_some(open_report, customers):
+    page = open_report(ff.evaluate(customers, truth="churn", score="forest"))
+    assert (page.is_visible("#chart-cost"), page.is_visible("#no-costs")) == (False, True)
+    set_by(page, "cost", miss=7)
+    page.wait_for_selector("#chart-cost .mark-line path")
+    assert not page.is_visible("#no-costs")
+
+
+def test_a_capacity_is_scored_as_a_call_list(open_report, customers):
+    page = open_report(ff.evaluate(customers, truth="churn", score="forest", top=1200))
+    assert page.inner_text("#score-command pre").endswith("yes --top 1200 --rank --out scored.csv")
+    set_by(page, "score", value=0.9)
+    assert page.inner_text("#score-command pre").endswith("yes --cutoff 0.9 --out scored.csv")
+
+
 def test_model_segment_layout_and_link(open_report, customers):
     cmp = ff.compare(customers, truth="churn", score=MODELS, by="region")
     page = open_report(cmp)

@@ -11,7 +11,7 @@ import pytest
 import fourfold as ff
 from fourfold.cli import run
 from fourfold.report.page.bundle import chart_library
-from fourfold.results.publishing.commands import reproducing
+from fourfold.results.publishing.commands import for_model, reproducing
 
 
 def data_of(path):
@@ -106,6 +106,25 @@ def test_the_command_shown_gives_the_same_result(customers, tmp_path, monkeypatc
     again = unescape(re.search("<pre>(.*?)</pre>", (tmp_path / "first.html").read_text("utf-8"))[1])
     assert run([*shlex.split(again)[1:], "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == first
+
+
+@pytest.mark.parametrize(
+    ("options", "flags"),
+    [
+        ({"top": "10%"}, "--top 10% --rank"),
+        ({"top": 4000, "cutoff": "best"}, None),
+        ({"cutoff": 0.3}, None),
+    ],
+)
+def test_only_a_capacity_that_is_used_up_makes_a_call_list(customers, options, flags):
+    ev = ff.evaluate(customers, truth="churn", score="forest", **options)
+    assert for_model(ev)["top"] == flags
+
+
+def test_training_for_a_capacity_makes_a_call_list(customers):
+    rows = customers.select("churn", "forest").head(400)
+    run = ff.train(rows, truth="churn", models="logistic", top=20, progress=False)
+    assert for_model(run.comparison["logistic"])["top"] == "--top 20 --rank"
 
 
 def test_values_from_python_are_named_as_placeholders():

@@ -41,6 +41,29 @@ def test_odd_names_stay_text_and_fit(open_report, width):
     assert page.locator("b:text-is('bold')").count() == 0
 
 
+def test_the_first_screen_is_calm_and_legends_are_whole(open_report, customers):
+    names = {f"{name.title()} Score": name for name in ("forest", "boosting", "linear", "tree")}
+    rows = customers.with_columns(customers["tree"].scatter(range(100), None))
+    cmp = ff.compare(rows, truth="churn", score=names, top=300)
+    page = open_report(cmp, width=1200)
+    assert page.inner_text("#answer").count("if picked at random") == 1
+    assert set(page.locator("#checked .badge:visible").all_inner_texts()) == {"Warning"}
+    page.click("#notes summary")
+    assert "--top 300 flags" in page.inner_text("#checked")
+
+    for width in (1200, 360):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        page.evaluate("chartsSettled()")
+        for kind in ("roc", "gain"):
+            labels = page.locator(f"#chart-{kind} .role-legend-label text")
+            assert set(labels.all_text_contents()) == set(names)
+            frame = page.locator(f"#chart-{kind} svg").bounding_box()
+            for box in (label.bounding_box() for label in labels.all()):
+                assert box["x"] + box["width"] <= frame["x"] + frame["width"]
+                assert box["y"] + box["height"] <= frame["y"] + frame["height"] + 1
+
+
 def test_a_hundred_classes_on_a_phone(open_report, many_classes):
     ev = ff.evaluate(**many_classes(100, 1500))
     page = open_report(ev, width=360, with_rows=True)

@@ -1,11 +1,11 @@
 """Cells into an Excel workbook: text stays text, and nothing is cut off silently."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cache
-from math import isfinite, isnan
+from math import ceil, isfinite, isnan
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,6 +21,8 @@ from fourfold.errors import InputError, quoted
 MOST_ROWS = 1_048_575
 _MOST_COLUMNS = 16_384
 _DIGITS = 15
+#: The most letters across a printed page that can still be read.
+_PAGE_WIDTH = 290
 #: XlsxWriter's answer to a text that is too long.
 _WAS_CUT = -2
 _DATE_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
@@ -64,21 +66,39 @@ def new_book(path: Path) -> Iterator[Book]:
         raise OSError(str(error)) from None
 
 
+def fit_to_paper(sheet: Any, widths: Sequence[int]) -> None:
+    """Sets the columns' widths, and prints them on as few pages across as can be read."""
+    for column, width in enumerate(widths):
+        sheet.set_column(column, column, width)
+    sheet.set_landscape()
+    sheet.set_margins(left=0.4, right=0.4)
+    sheet.fit_to_pages(max(1, ceil(sum(widths) / _PAGE_WIDTH)), 0)
+    if sum(widths) > _PAGE_WIDTH:
+        sheet.repeat_columns(0, 1)
+
+
 def write_sheet(frames: Iterable[pl.DataFrame], path: Path) -> None:
     with new_book(path) as book:
         sheet, written = book.add_sheet(), 0
         sheet.freeze_panes(1, 0)
+        sheet.repeat_rows(0)
         for number, frame in enumerate(frames):
             _check_fit(written + frame.height, frame.width)
             if number == 0:
-                for column, (name, kind) in enumerate(frame.schema.items()):
-                    width = min(40, max(len(name) + 2, 19 if kind.is_temporal() else 10))
-                    sheet.set_column(column, column, width)
-                    book.write(sheet, 0, column, name, bold=True)
+                _write_header(book, sheet, frame.schema)
             for row, cells in enumerate(frame.iter_rows(), start=written + 1):
                 for column, value in enumerate(cells):
                     book.write(sheet, row, column, value)
             written += frame.height
+
+
+def _write_header(book: Book, sheet: Any, schema: pl.Schema) -> None:
+    widths = []
+    for column, (name, kind) in enumerate(schema.items()):
+        widths.append(min(40, max(len(name) + 2, 19 if kind.is_temporal() else 10)))
+        side = "right" if kind.is_numeric() or kind.is_temporal() else "left"
+        book.write(sheet, 0, column, name, bold=True, align=side)
+    fit_to_paper(sheet, widths)
 
 
 def _check_fit(rows: int, columns: int) -> None:

@@ -80,7 +80,8 @@ def scores() -> Drawing:
 
 def leaderboard(names: Sequence[str], goal: str, *, is_share: bool) -> Drawing:
     axis = {"tickCount": 5, **({"format": "~%"} if is_share else {})}
-    x = number("value", title=goal, scale={"zero": False, "padding": 44}, axis=axis)
+    # Unpadded, because rounding outwards alone never passes a bound such as 0 or 1.
+    x = number("value", title=goal, scale={"zero": False, "nice": True}, axis=axis)
     in_lead = "datum.standing == 'best' || datum.standing == 'tied'"
     colour = {"condition": {"test": in_lead, "value": style.BLUE}, "value": style.MUTED}
     bar = {"type": "rule", "strokeWidth": 7, "strokeCap": "round", "opacity": 0.35}

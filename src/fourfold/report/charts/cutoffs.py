@@ -15,6 +15,7 @@ def cost(formulas: Formulas, is_rare: bool) -> Drawing:
     x, across = _flagged(is_rare), calculated(flagged_share=formulas["flagged_share"])
     y = number("cost", title="Total cost", axis={"tickCount": 4, "format": "~s"})
     y["axis"]["labelExpr"] = "abs(datum.value) < 1000 ? format(datum.value, '~g') : datum.label"
+    y["scale"] = {"nice": False}  # so that a line that is cut leaves at the top edge
     # Flagging every row can cost so much that the dip would be too flat to see.
     ceiling = "datum.nothing + 3 * max(datum.nothing - datum.least, abs(datum.nothing) / 3)"
     in_view: list[Spec] = [
@@ -38,7 +39,9 @@ def cost(formulas: Formulas, is_rare: bool) -> Drawing:
         _marker(across),
         layer("point", DOT, *across, on_curve, x=at("x", "flagged_share"), y=at("y", "cost")),
     ]
-    note = "What all answers cost at each cutoff. Any band marks near-best ones."
+    note = (
+        "The cost at each cutoff. Any band marks near-best ones; far dearer ones are off the top."
+    )
     return drawing("Cost", note, layers)
 
 
@@ -83,7 +86,14 @@ def _band(formulas: Formulas, x: Spec) -> Spec:
     ends = [{"op": op, "field": "flagged_share", "as": op} for op in ("min", "max")]
     return layer(
         "band",
-        {"type": "rect", "color": style.BLUE, "opacity": 0.13},
+        # The stroke keeps the narrowest band in sight.
+        {
+            "type": "rect",
+            "color": style.BLUE,
+            "stroke": style.BLUE,
+            "strokeWidth": 4,
+            "opacity": 0.13,
+        },
         *calculated(flagged_share=formulas["flagged_share"]),
         {"aggregate": ends},
         x=x | {"field": "min"},

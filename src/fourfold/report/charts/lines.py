@@ -14,6 +14,8 @@ from fourfold.report.charts.style import DOT, REFERENCE, Spec
 Formulas = Mapping[str, str]
 
 FLAGGED = "Share of rows flagged, highest scores first"
+#: Pixels in a legend, the symbol with the gaps around it.
+_SYMBOL, _LETTER = 32, 7
 
 # Flagging nothing has no precision. Lending it the next one draws the first step, which is a long
 # one where the highest scores are tied.
@@ -93,7 +95,13 @@ def _curves(
     across, up = x["field"], y["field"]
     figures = calculated(**{across: formulas[across], up: formulas[up]})
     defined = {"filter": f"isFinite(datum.{across}) && isFinite(datum.{up})"}
-    legend = {"labelExpr": LABEL, "columns": 3, "labelLimit": {"expr": "width / 3 - 24"}}
+    entry = _SYMBOL + _LETTER * max(map(len, names), default=0)
+    columns = f"max(1, floor(width / {entry}))"
+    legend = {
+        "labelExpr": LABEL,
+        "columns": {"expr": columns},
+        "labelLimit": {"expr": f"width / {columns} - {_SYMBOL - 8}"},
+    }
     series = {"field": "series", "type": "nominal", "legend": legend if len(names) > 1 else None}
     line = layer(
         "curves",

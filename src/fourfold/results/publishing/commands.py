@@ -45,7 +45,7 @@ def for_model(ev: Evaluation) -> dict[str, str | None]:
     """Their beginnings. The page adds the class, the cutoff and the limits."""
     recipe = _options(ev)
     if _as_counts(ev):
-        return {"score": None, "gate": None, "labels": None}
+        return {"score": None, "gate": None, "labels": None, "top": None}
     answers = _answers(ev, is_named=False)
     scores = [word for word in answers if not word.startswith("--predicted")]
     reading = _flags({name: recipe[name] for name in _READING if name in recipe})
@@ -56,7 +56,23 @@ def for_model(ev: Evaluation) -> dict[str, str | None]:
         "gate": " ".join(gate),
         # Left out once a cutoff takes the labels' place.
         "labels": answers[0] if scores and answers != scores else None,
+        # Takes the place of the model's own cutoff, which would not keep new rows to the capacity.
+        "top": _call_list(ev),
     }
+
+
+def _call_list(ev: Evaluation) -> str | None:
+    """Where the capacity set the cutoff, and was no mere cap that it stayed under."""
+    recipe, choice = ev.data.recipe, ev.choice
+    if choice is None:
+        # Training chose its cutoffs on other rows.
+        is_set = ev.is_trained and not {"cutoff", "subject_to"} & recipe.keys()
+        top = recipe.get("top") if is_set and ev.plan.cutoff is None else None
+    else:
+        top = choice.rule.capacity
+        if top and choice.rule.goal and choice.rows_flagged < top.room(ev.rows):
+            return None
+    return None if top is None else f"{flag('top', str(top).replace(',', ''))} --rank"
 
 
 def _options(result: Result) -> Mapping[str, Any]:

@@ -15,6 +15,7 @@ from fourfold.results.result import Result
 from fourfold.results.text import parts
 from fourfold.results.text.headline import headline
 from fourfold.results.text.names import shown, shown_idle_or, shown_interval, title
+from fourfold.results.text.verdict import statements
 from fourfold.stats.asks import Ask
 
 _BESIDE = 4
@@ -29,8 +30,9 @@ def opening(result: Result) -> Plain:
     if len(result.evaluations) > 1:
         heading = f"Which of these {len(result.evaluations)} models should we use?"
     if isinstance(result, Comparison):
+        verdict = [result.verdict] if result.is_trained else statements(result)
         # The verdict names the cutoff, so the sentence on how that was chosen can go.
-        sentences = [result.verdict, *sentences[bool(leader.choice) :][:2]]
+        sentences = list(dict.fromkeys([*verdict, *sentences[bool(leader.choice) :][:2]]))
     truth = result.data.recipe.get("truth")
     about = [data_name(result.data), truth and f"predicting {quoted(truth)}"]
     return {

@@ -26,7 +26,7 @@ _OF_SERIES = ("roc", "pr", "gain", "lift")
 
 
 def plot(result: Result, kind: str, label: Any = None) -> Chart:
-    """A comparison's curves are of its best models, and its other charts of the best one."""
+    """A comparison's curves of one class are of its best models; all else is of the best one."""
     kind = usual_name(kind)
     if kind not in CHART_KINDS:
         raise InputError(
@@ -83,7 +83,7 @@ def _of_scores(result: Result, kind: str, label: Any) -> tuple[Drawing, str]:
     if kind == "calibration":
         return _calibration(ev, label)
     if models and kind in _OF_SERIES and label is None and ev.positive is None:
-        return _of_each_class(ev, kind)
+        return _of_each_class(ev, kind, has_rivals=len(models) > 1)
 
     code = scored_class(ev.figures, label)
     if kind == "cost":
@@ -92,8 +92,11 @@ def _of_scores(result: Result, kind: str, label: Any) -> tuple[Drawing, str]:
     subject = f"{_subject(ev)} Positive class {quoted(ev.classes[code])}."
     if kind not in _OF_SERIES:
         return drawing.holding(**chart_rows.of_one(ev, code, kind)), subject
-    if len(models) > len(SERIES):
-        subject += f" The best {len(SERIES)} of {len(models)} models."
+    if len(models) > 1:
+        which = f"The best {len(SERIES)} of {len(models)}" if models[len(SERIES) :] else "All"
+        subject = f"{which} models with scores. Positive class {quoted(ev.classes[code])}."
+        if ev.cutoff is not None:
+            subject += f" The dot is {quoted(ev.name)}, flagged above {exact(ev.cutoff)}."
     curves = chart_rows.curves([(m, code) for m in models[: len(SERIES)]], is_of_model=True)
     return drawing.holding(curves=curves, point=chart_rows.point(ev, code)), subject
 
@@ -107,9 +110,13 @@ def _calibration(ev: Evaluation, label: Any) -> tuple[Drawing, str]:
     return drawing, f"Model {quoted(ev.name)}: the probability of {about}."
 
 
-def _of_each_class(ev: Evaluation, kind: str) -> tuple[Drawing, str]:
-    codes = scored_classes(ev, len(SERIES))
+def _of_each_class(ev: Evaluation, kind: str, *, has_rivals: bool) -> tuple[Drawing, str]:
+    codes, classes = scored_classes(ev, len(SERIES)), len(ev.classes)
     drawing = drawings.of_scores(ev, [ev.classes[code] for code in codes])[kind]
+    drawing = replace(drawing, title=f"{drawing.title} by class")
     curves = chart_rows.curves([(ev, code) for code in codes], is_of_model=False)
-    which = "Each class" if len(codes) == len(ev.classes) else "The largest classes, each"
-    return drawing.holding(curves=curves, point=[]), f"{_subject(ev)} {which} against the rest."
+    which = f"The {len(codes)} largest of {classes:,} classes, each"
+    subject = f"{_subject(ev)} {'Each class' if len(codes) == classes else which} against the rest."
+    if has_rivals:
+        subject += " To compare the models, name a class with label= or --positive."
+    return drawing.holding(curves=curves, point=[]), subject

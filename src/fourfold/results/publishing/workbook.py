@@ -8,7 +8,7 @@ import polars as pl
 
 from fourfold.report.targets import check_workbook
 from fourfold.report.wording import exact
-from fourfold.report.workbook import AS_IS, SHARE, Region, Sheet, write_workbook
+from fourfold.report.workbook import AS_IS, COUNT, P_VALUE, SHARE, Region, Sheet, write_workbook
 from fourfold.results import segments
 from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
@@ -16,6 +16,7 @@ from fourfold.results.main_figures import plain_ask
 from fourfold.results.publishing.classes import largest_classes, scored_classes
 from fourfold.results.publishing.opening import opening
 from fourfold.results.publishing.sources import input_files
+from fourfold.results.publishing.terms import terms
 from fourfold.results.result import Result
 from fourfold.results.row_tables import answer_table
 from fourfold.results.stacking import stacked
@@ -26,9 +27,9 @@ _MOST_IN_GRID = 200
 _MOST_CLASS_COLUMNS = 1000
 _MOST_GAINS = 50
 _SHARES = ("share", "response_rate", "cumulative_response_rate", "captured", "share_of_errors")
-_FORMATS = dict.fromkeys(_SHARES, SHARE) | dict.fromkeys(
-    ("cutoff", "lowest_score", "p", "p_adjusted"), AS_IS
-)
+_FORMATS = dict.fromkeys(_SHARES, SHARE) | {"cutoff": AS_IS, "lowest_score": AS_IS}
+_FORMATS |= dict.fromkeys(("flagged", "found", "missed"), COUNT)
+_FORMATS |= {"p": P_VALUE, "p_adjusted": P_VALUE}
 
 
 def save_workbook(result: Result, path: str | Path) -> Path:
@@ -39,21 +40,24 @@ def save_workbook(result: Result, path: str | Path) -> Path:
     with_parts = [ev for ev in models if ev.parts]
     leaderboard = pairs = pl.DataFrame()
     if isinstance(result, Comparison):
-        leaderboard, pairs = result.leaderboard(), result.pairs()
+        leaderboard, pairs = _leaderboard(result), result.pairs()
     importance = pl.DataFrame(result.importance, ["column", "loss", "se"], orient="row")
     sheets = [
         Sheet("Summary", [_summary(result)], (24, 110)),
         Sheet("Leaderboard", _regions(leaderboard)),
         Sheet("Metrics", _by_model(models, _metrics), (20, 30, 12, 12, 12, 12, 12, 48, 40)),
-        Sheet("Matrices", [_matrix(ev) for ev in with_matrix]),
+        Sheet("Matrices", [_matrix(ev) for ev in with_matrix], (24, *[15] * (_MOST_IN_GRID + 1))),
         Sheet("Classes", _by_model(with_matrix, Evaluation.per_class), (20, 24)),
         Sheet("Gains", _by_model(models, _gains, _only_largest(result, _MOST_GAINS)), (20, 20)),
-        Sheet("Pairs", _regions(pairs), (20, 20)),
+        Sheet("Pairs", _regions(pairs), (20, 20, 20, *[13] * 7, 40)),
         Sheet("Segments", _by_model(with_parts, segments.frame), (20, 40)),
         Sheet("Columns", _regions(importance)),
         Sheet("Alteryx", [_alteryx(result)]),
-        Sheet("Predictions", _predictions(result), (10,)),
+        Sheet("Predictions", _predictions(result), (10, 24)),
     ]
+    columns = [name for sheet in sheets for region in sheet.regions for name in region.header]
+    metrics = [ask.metric.name for ev in models for ask in ev.card.asks()]
+    sheets.append(Sheet("Terms", [Region(["name", "meaning"], terms(columns, metrics))], (28, 110)))
     return write_workbook(path, sheets, inputs)
 
 
@@ -62,7 +66,7 @@ def _regions(frame: pl.DataFrame, title: str = "") -> list[Region]:
     if len(frame) > room:
         title = f"The first {room:,} of {len(frame):,} rows: a sheet holds no more."
     rows = frame.head(room).iter_rows()
-    return [Region(frame.columns, rows, title, _FORMATS)] if len(frame) else []
+    return [Region(frame.columns, rows, title, _FORMATS, has_filter=True)] if len(frame) else []
 
 
 def _by_model(
@@ -87,7 +91,24 @@ def _summary(result: Result) -> Region:
         )
         rows.append(("Note", caution))
     rows.append(("Note", "An empty cell is a figure that is undefined or does not apply."))
+    rows.append(("Note", "The sheet Terms says what each column and metric means."))
     return Region([" ".join(top["about"][:1]) or "fourfold", top["heading"]], rows)
+
+
+def _leaderboard(cmp: Comparison) -> pl.DataFrame:
+    """With the counts behind its figures, after the cutoff that gives them."""
+    table, positive = cmp.leaderboard(), cmp.data.truth.positive
+    if positive is None or not any(ev.card.has_matrix for ev in cmp.evaluations):
+        return table
+
+    def counts(ev: Evaluation) -> dict[str, float | None]:
+        if not ev.card.has_matrix:
+            return dict.fromkeys(("flagged", "found", "missed"))
+        c = ev.expected.card.counts.confusion.counts[positive]
+        return {"flagged": float(c.flagged), "found": float(c.tp), "missed": float(c.fn)}
+
+    added = pl.DataFrame([counts(ev) for ev in cmp.in_order])
+    return table.select("model", "standing", "cutoff", *added, *table.columns[3:])
 
 
 def _metrics(ev: Evaluation) -> pl.DataFrame:
@@ -105,7 +126,7 @@ def _matrix(ev: Evaluation) -> Region:
         room = MOST_ROWS // len(ev.data.models) - 3
         cells = ev.matrix.cells().sort("count", descending=True, maintain_order=True)
         title += f" (the {room:,} largest cells)" if len(cells) > room else ""
-        return Region(cells.columns, cells.head(room).iter_rows(), title)
+        return Region(cells.columns, cells.head(room).iter_rows(), title, has_filter=True)
     layout, counts = ev.matrix.layout, ev.matrix.view().values()
     rows = [[name, *row, sum(row)] for name, row in zip(ev.classes, counts.tolist(), strict=True)]
     rows.append(["Total", *counts.sum(axis=0).tolist(), counts.sum().item()])
@@ -135,7 +156,7 @@ def _alteryx(result: Result) -> Region:
 
     header = ["Model", "Accuracy", *(f"Accuracy_{names[code]}" for code in codes), "F1", "AUC"]
     rows = [row(ev) for ev in result.evaluations]
-    return Region(header, rows, _only_largest(result, _MOST_CLASS_COLUMNS))
+    return Region(header, rows, _only_largest(result, _MOST_CLASS_COLUMNS), has_filter=True)
 
 
 def _predictions(result: Result) -> list[Region]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from fourfold.errors import quoted
 from fourfold.report.blocks import WIDTH, Block, Grid, SideBySide, Words
+from fourfold.report.headings import headings
 from fourfold.report.wording import exact, p_value, percent, shortened
 from fourfold.results.main_figures import main_asks
 from fourfold.results.text import parts
@@ -105,16 +106,17 @@ def _metrics_grid(cmp: Comparison, models: list[Evaluation], everything: bool) -
             label = f"Accuracy on {quoted(shortened(cmp.data.classes.names[code], 14))}"
             rows.append([label, *("-" if own is None else percent(own[code]) for own in recalls)])
     width = (WIDTH - max(len(str(row[0])) for row in rows)) // len(models) - 2
-    return Grid(["", *(shortened(ev.name, min(22, max(7, width))) for ev in models)], rows)
+    return Grid(["", *headings([ev.name for ev in models], min(22, max(7, width)))], rows)
 
 
 def _pairs_grid(cmp: Comparison) -> Grid:
     goal, rows = cmp.plan.goal, []
+    names = dict(zip(cmp.ranking, headings(cmp.ranking, 14), strict=True))
     for a, b in combinations(cmp.ranking, 2):
         gap = cmp.gap(a, b)
         assert gap is not None
         size = signed(goal, gap.difference), f"{signed(goal, gap.low)} to {signed(goal, gap.high)}"
         tests = p_value(gap.p), p_value(gap.p_adjusted)
-        rows.append([shortened(a, 14), shortened(b, 14), *size, *tests])
+        rows.append([names[a], names[b], *size, *tests])
     header = ["a", "b", "a - b", parts.interval_header(cmp), "p", "p (Holm)"]
     return Grid(header, rows, "All pairs", "llrrrr")

@@ -16,10 +16,15 @@ if TYPE_CHECKING:
 
 
 def verdict(cmp: Comparison) -> str:
+    return " ".join(statements(cmp))
+
+
+def statements(cmp: Comparison) -> list[str]:
+    """What to do, and then what stands behind it."""
     goal = cmp.plan.goal
     name = in_sentence(goal, cmp.evaluations[0].figures)
     if cmp.best is None:
-        return f"No model can be picked: none of them has a {name} that counts."
+        return [f"No model can be picked: none of them has a {name} that counts."]
     leader = cmp[cmp.best]
     value, best = shown(goal, leader.expected.card.value(goal)), quoted(cmp.best)
     if leader.choice and leader.cutoff is not None:
@@ -27,13 +32,10 @@ def verdict(cmp: Comparison) -> str:
     doubt = _doubt(cmp, leader, name)
     opening = f"{best} comes first" if doubt else f"Use {best}"
 
+    reasons = []
     if cmp.tied:
-        others = listed([quoted(other) for other in cmp.tied], 4, "or")
-        text = (
-            f"It is a tie on {name}: {best} comes first ({value}), "
-            f"but cannot be told from {others}."
-        )
-        text += _room_for_a_gap(cmp, cmp.best)
+        text = _tie(cmp, name, is_in_doubt=bool(doubt))
+        reasons.append(_room_for_a_gap(cmp, cmp.best, best, value))
     elif len(cmp.ranking) == 1:
         text = f"{opening}: its {name} is {value}, and no other model qualifies."
     else:
@@ -46,8 +48,17 @@ def verdict(cmp: Comparison) -> str:
             "than chance."
         )
     if leader.choice and leader.choice.rule.goal is None:
-        text = f"{text} {yield_of_top(leader)}"
-    return f"{doubt} {text}" if doubt else text
+        reasons.append(yield_of_top(leader))
+    return [f"{doubt} {text}" if doubt else text, *reasons]
+
+
+def _tie(cmp: Comparison, name: str, *, is_in_doubt: bool) -> str:
+    models = [quoted(model) for model in (cmp.best, *cmp.tied)]
+    # On few rows even a useless model ties with a good one.
+    if is_in_doubt or any(cmp[m].expected.is_no_better_than_idle(cmp.plan.goal) for m in cmp.tied):
+        return f"It is a tie on {name} between {listed(models, 5)}."
+    any_of = "any of" if len(models) > 2 else "either"
+    return f"It is a tie on {name}: for that goal, {any_of} {listed(models, 5, 'or')} will do."
 
 
 def _doubt(cmp: Comparison, leader: Evaluation, name: str) -> str | None:
@@ -70,13 +81,19 @@ def _doubt(cmp: Comparison, leader: Evaluation, name: str) -> str | None:
     return None
 
 
-def _room_for_a_gap(cmp: Comparison, best: str) -> str:
+def _room_for_a_gap(cmp: Comparison, best: str, subject: str, value: str) -> str:
     goal = cmp.plan.goal
     gaps = [gap for other in cmp.tied if (gap := cmp.gap(best, other))]
     ends = [goal.sign * end for gap in gaps for end in (gap.low, gap.high)]
-    if not any(ends):
-        return " They do not differ on any row."
-    if goal.metric.family == "class" and max(ends) > cmp[best].expected.card.value(goal) > 1:
-        return " The data allows a gap of any size."
+    own = cmp[best].expected.card.value(goal)
+    rounding = 1e-12 * abs(own)
+    text = f"{subject} comes first ({value}), but that may be chance."
+    if all(abs(gap.difference) <= rounding for gap in gaps):
+        others = "do the others" if len(gaps) > 1 else "does the other"
+        text = f"{subject} has {value}, and so {others}."
+    if max(map(abs, ends)) <= rounding:
+        return text
+    if goal.metric.family == "class" and max(ends) > own > 1:
+        return f"{text} The data allows a gap of any size."
     deficit = f" or a deficit of up to {shown_gap(goal, min(ends))}" if min(ends) < 0 else ""
-    return f" The data allows it a lead of up to {shown_gap(goal, max(ends))}{deficit}."
+    return f"{text} The data allows it a lead of up to {shown_gap(goal, max(ends))}{deficit}."

@@ -6,12 +6,15 @@ const drawn = new Map();
 // Vega writes its own fields into the rows that it is given.
 const copied = (rows) => rows.map((row) => ({ ...row }));
 
+/** A legend takes its columns from the plot's width, so its height is known only a pass later. */
+const withLegend = async (running) => (await running).resize().runAsync();
+
 function keepFitted(chart) {
   new ResizeObserver(() => {
     const width = chart.holder.clientWidth;
     if (!width || width === chart.width) return;
     chart.width = width;
-    chart.work = chart.work.then(() => chart.view.width(width).resize().runAsync());
+    chart.work = chart.work.then(() => withLegend(chart.view.width(width).resize().runAsync()));
   }).observe(chart.holder);
 }
 
@@ -33,6 +36,7 @@ async function embed(chart, spec, datasets) {
     "click",
     (_, item) => item?.datum?.count && chart.onClick?.(item.datum),
   );
+  if (datasets.curves) await withLegend(chart.view);
   if (!spec.width) keepFitted(chart);
 }
 

@@ -23,10 +23,10 @@ function showCommand(id, words) {
 }
 
 export function commands({ model }) {
-  const { score, gate, labels } = model.commands;
+  const { score, gate, labels, top } = model.commands;
   const whole = model.views[0];
   return () => {
-    const { code, counts, cutoff } = sceneOf(model, whole);
+    const { code, counts, cutoff, isMoved } = sceneOf(model, whole);
     const positive = code === null ? null : page.positiveFlags[code];
     const at = Number.isFinite(cutoff) ? `--cutoff${cutoff < 0 ? "=" : " "}${cutoff}` : null;
     const limits = counts
@@ -35,7 +35,7 @@ export function commands({ model }) {
     showCommand("score-command", [
       (at || (whole.matrix && score?.includes(" --model "))) && ofClass(score, code),
       positive,
-      at,
+      (!isMoved && code === page.positive && top) || at,
       "--out scored.csv",
     ]);
     showCommand("gate-command", [

@@ -6,7 +6,7 @@ import { byId, reveal, write } from "./dom.js";
 import { state, viewOf } from "./state.js";
 
 const OF_SERIES = ["gain", "lift", "roc", "pr"];
-const OF_ONE = ["cost", "tradeoff", "deciles", "scores"];
+const OF_ONE = ["tradeoff", "deciles", "scores"];
 const NEAR_SHARE = 0.05;
 const costNote = byId("chart-cost").querySelector(".note");
 const COST_NOTE = costNote.textContent;
@@ -39,16 +39,17 @@ function seriesOf({ model, view, code }) {
     );
 }
 
-/** The costs that the reader typed; else null for those of the result, or 1 for each mistake. */
+/** The costs that the reader typed; else null, for those of the result if it has any. */
 function pricesFor(track) {
   const { aim } = state;
-  if (aim?.by !== "cost" && byId("by").value !== "cost")
-    return track.cost ? null : { miss: 1, alarm: 1 };
+  if (aim?.by !== "cost" && byId("by").value !== "cost") return null;
   // A move of the slider ends the aim, and leaves the costs in their fields.
   const [miss, alarm] = ["miss", "alarm"].map((id) =>
     aim?.by === "cost" ? aim[id] : byId(id).valueAsNumber || 0,
   );
-  return isAsGiven({ miss, alarm }) || (!aim && track.cost) ? null : { miss, alarm };
+  return (track.cost && isAsGiven({ miss, alarm })) || (!aim && track.cost)
+    ? null
+    : { miss, alarm };
 }
 
 function nearlyCheapest(stops, nothing) {
@@ -65,7 +66,7 @@ function drawCost({ ladder, track }, prices) {
   const nothing = Math.min(stops[0].cost, stops.at(-1).cost);
   const isOwnBand = !prices && page.isCostGoal && ladder.nearBest;
   const ends = isOwnBand ? ladder.nearBest : nearlyCheapest(stops, nothing);
-  const band = `The shaded cutoffs give at least ${100 - 100 * NEAR_SHARE}% of the best saving.`;
+  const band = `The shaded cutoffs give at least ${100 - 100 * NEAR_SHARE}% of the best saving. Far dearer ones are off the top.`;
   const costs = prices
     ? `A miss costs ${prices.miss} and a false alarm ${prices.alarm}; set your own above. `
     : "";
@@ -90,6 +91,7 @@ export function curves(scene) {
   }
   if (reveal(byId("chart-calibration"), bins.length)) draw("calibration", { bins });
   reveal(byId("chart-roc").parentElement, lines.length || bins.length);
+  reveal(byId("of-classes"), code === null && lines.length);
   if (!track) return null;
 
   const stops = stopsOf(track);
@@ -99,11 +101,14 @@ export function curves(scene) {
   let drawnPrices;
   return ({ counts, cutoff }) => {
     const prices = pricesFor(track);
-    if (JSON.stringify(prices) !== drawnPrices) drawCost(scene, prices);
+    const hasCosts = reveal(byId("chart-cost"), prices || track.cost);
+    reveal(byId("no-costs"), !hasCosts);
+    if (hasCosts && JSON.stringify(prices) !== drawnPrices) drawCost(scene, prices);
     drawnPrices = JSON.stringify(prices);
     const point = counts
       ? [{ ...counts, cutoff, cost: prices ? priced(counts, prices) : counts.cost }]
       : [];
-    for (const kind of [...OF_SERIES, "cost", "tradeoff", "scores"]) draw(kind, { point });
+    for (const kind of [...OF_SERIES, "tradeoff", "scores"]) draw(kind, { point });
+    if (hasCosts) draw("cost", { point });
   };
 }

@@ -41,5 +41,6 @@ wireCopying();
 showLink();
 for (const kind of ["leaderboard", "importance"]) if (page.charts[kind]) draw(kind, {});
 addEventListener("hashchange", showLink);
+addEventListener("beforeprint", () => byId("notes")?.setAttribute("open", ""));
 // For those who print or photograph the page from a program.
 window.chartsSettled = chartsSettled;
