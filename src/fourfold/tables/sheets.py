@@ -25,6 +25,8 @@ _DIGITS = 15
 _PAGE_WIDTH = 290
 #: XlsxWriter's answer to a text that is too long.
 _WAS_CUT = -2
+#: Set in a little, or it would run on from a number to its left.
+_TEXT = {"align": "left", "indent": 1}
 _DATE_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
 
 
@@ -85,19 +87,20 @@ def write_sheet(frames: Iterable[pl.DataFrame], path: Path) -> None:
         for number, frame in enumerate(frames):
             _check_fit(written + frame.height, frame.width)
             if number == 0:
-                _write_header(book, sheet, frame.schema)
+                _write_header(book, sheet, frame.head(100))
             for row, cells in enumerate(frame.iter_rows(), start=written + 1):
                 for column, value in enumerate(cells):
-                    book.write(sheet, row, column, value)
+                    book.write(sheet, row, column, value, **(_TEXT if type(value) is str else {}))
             written += frame.height
 
 
-def _write_header(book: Book, sheet: Any, schema: pl.Schema) -> None:
+def _write_header(book: Book, sheet: Any, first: pl.DataFrame) -> None:
     widths = []
-    for column, (name, kind) in enumerate(schema.items()):
-        widths.append(min(40, max(len(name) + 2, 19 if kind.is_temporal() else 10)))
-        side = "right" if kind.is_numeric() or kind.is_temporal() else "left"
-        book.write(sheet, 0, column, name, bold=True, align=side)
+    for column, (name, kind) in enumerate(first.schema.items()):
+        texts = [name, *(value for value in first[name] if isinstance(value, str))]
+        widths.append(min(40, max(max(map(len, texts)) + 3, 19 if kind.is_temporal() else 10)))
+        side = {"align": "right"} if kind.is_numeric() or kind.is_temporal() else _TEXT
+        book.write(sheet, 0, column, name, bold=True, **side)
     fit_to_paper(sheet, widths)
 
 
