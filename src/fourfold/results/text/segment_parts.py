@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from fourfold.errors import listed, quoted
 from fourfold.report.blocks import Block, Grid, Words
+from fourfold.report.headings import headings
 from fourfold.report.wording import percent, shortened
 from fourfold.results.main_figures import plain_ask, plain_asks
 from fourfold.results.segments import Segment
@@ -53,7 +54,7 @@ def _groups(models: Sequence[Evaluation], column: str, everything: bool) -> Grid
         header = [shortened(title(ask, lead.figures), 17) for ask in asks]
     else:
         spreads = [Spread(goal, ev.groups[column]) for ev in models]
-        header = [shortened(ev.name, max(8, 44 // len(models) - 2)) for ev in models]
+        header = headings([ev.name for ev in models], max(8, 44 // len(models) - 2))
 
     heading, places = f"By {column}", list(range(len(groups)))
     if len(groups) > _MOST_GROUPS and not everything:

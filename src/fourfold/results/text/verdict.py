@@ -67,7 +67,7 @@ def _doubt(cmp: Comparison, leader: Evaluation, name: str) -> str | None:
     if leader.expected.is_no_better_than_idle(goal):
         idle = leader.card.idle_value(goal)
         return f"No model is clearly better than doing nothing ({name} {shown(goal, idle)})."
-    if goal.metric.needs_matrix and len(set(leader.card.counts.confusion.predicted.tolist())) == 1:
+    if goal.metric.needs_matrix and leader.gives_one_class:
         return (
             f"The goal is won without skill: {quoted(leader.name)} gives every row the same class."
         )
