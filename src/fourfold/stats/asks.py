@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, get_args
 
@@ -28,6 +28,11 @@ class Ask:
     @property
     def lacks_class(self) -> bool:
         return self.metric.is_per_class and self.average is None and self.code is None
+
+    @property
+    def unstretched(self) -> "Ask":
+        """The figure that this one is a rescaling of, or itself."""
+        return replace(self, metric=METRICS[self.metric.stretches or self.metric.name])
 
     @property
     def sign(self) -> int:

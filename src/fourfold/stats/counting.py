@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fourfold.caching import cached_property
 from fourfold.stats.asks import Ask, Average
 from fourfold.stats.metrics import Metric
 from fourfold.stats.metrics.registry import Share, ratio
@@ -25,27 +26,52 @@ def values(metric: Metric, counts: Counts, settings: Settings) -> Array:
     return ratio(*result) if isinstance(result, Share) else result
 
 
-def class_weights(by_class: Array, support: Array, average: Average) -> Array:
-    """Each class's part in an average. Only a class that the truth lacks is ever left out."""
-    part = support if average == "weighted" else (support > 0) | ~np.isnan(by_class)
-    return ratio(part, part.sum(axis=-1, keepdims=True))
+def class_weights(support: Array, average: Average | None) -> Array:
+    """Each class's part in an average of a ranking metric, which needs rows of the class."""
+    part = support if average == "weighted" else support > 0
+    result: Array = part / part.sum()
+    return result
 
 
-def averaged(by_class: Array, support: Array, average: Average) -> Array:
-    part = class_weights(by_class, support, average)
-    # Dividing again keeps the mean of equal values exact, where the parts add up to 0.999…
-    return ratio(np.where(part == 0, 0, part * by_class).sum(axis=-1), part.sum(axis=-1))
+def averaged(by_class: Array, support: Array, average: Average | None) -> Array:
+    """Only a class that the truth lacks is ever left out."""
+    is_weighted = average == "weighted"
+    classes = by_class.shape[-1]
+    if np.count_nonzero(is_absent := support == 0):
+        is_out = is_absent & (is_weighted | np.isnan(by_class))
+        by_class, classes = np.where(is_out, 0, by_class), classes - is_out.sum(axis=-1)
+    if is_weighted:
+        return ratio((by_class * support).sum(axis=-1), support.sum(axis=-1))
+    return ratio(by_class.sum(axis=-1), classes)
 
 
-def value_of(ask: Ask, counts: Counts, settings: Settings) -> Array:
-    """From counts with the classes on their last axis."""
-    if ask.code is not None:
-        counts = counts[ask.code]
-    elif ask.average == "micro":
-        counts = Counts(*(cell.sum(axis=-1) for cell in counts.cells))
-    elif ask.average:
-        return averaged(values(ask.metric, counts, settings), counts.positives, ask.average)
-    return values(ask.metric, counts, settings)
+class Tables:
+    """Counts with the classes on their last axis, and any figure of them."""
+
+    def __init__(self, counts: Counts, settings: Settings) -> None:
+        self._counts = counts
+        self._settings = settings
+        # A metric's averages are asked for in a row, and keeping all metrics would take much room.
+        self._latest: dict[Metric, Array] = {}
+
+    @cached_property
+    def _support(self) -> Array:
+        return self._counts.positives
+
+    @cached_property
+    def _pooled(self) -> Counts:
+        return Counts(*(cell.sum(axis=-1) for cell in self._counts.cells))
+
+    def value(self, ask: Ask) -> Array:
+        if ask.code is not None:
+            return values(ask.metric, self._counts[ask.code], self._settings)
+        if ask.average == "micro":
+            return values(ask.metric, self._pooled, self._settings)
+        found = self._latest.get(ask.metric)
+        if found is None:
+            found = values(ask.metric, self._counts, self._settings)
+            self._latest = {ask.metric: found}
+        return averaged(found, self._support, ask.average) if ask.average else found
 
 
 def cost_unit(ask: Ask, mass: float) -> float:
@@ -63,7 +89,7 @@ def along(sweep: Sweep, code: int, ask: Ask, settings: Settings) -> Array:
         if ask.code == code:
             return values(ask.metric, counts, settings)
         of_rest = Ask(ask.metric, ask.average, None if ask.code is None else 0)
-        return value_of(of_rest, counts.with_rest(), settings)
+        return Tables(counts.with_rest(), settings).value(of_rest)
 
     parts = blocks(len(sweep.scores) + 1, 1 << 14)
     return np.concatenate([at(sweep.counts[block]) for block in parts], axis=-1)

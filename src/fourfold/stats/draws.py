@@ -1,7 +1,5 @@
 """Plausible true tables, drawn on the cells. The cost does not depend on the number of rows."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fourfold.stats.metrics.registry import ratio
@@ -97,12 +95,12 @@ def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
     def as_counts(drawn: Array) -> Counts:
         tp, missed, mistaken, single = np.split(drawn, classes * np.arange(1, 4), axis=-1)
         # Every pooled miss is some other class's false alarm.
-        total_missed = missed.sum(axis=-1, keepdims=True)
-        mistaken = mistaken * (total_missed / (mistaken.sum(axis=-1, keepdims=True) + 1e-300))
+        mistaken = mistaken * (missed.sum(axis=-1) / (mistaken.sum(axis=-1) + 1e-300))[..., None]
         singles = Counts.of_cells(actual[alone], predicted[alone], single, classes)
-        table = Counts(tp, singles.fp + mistaken, singles.fn + missed, singles.tn)
-        total = table.positives.sum(axis=-1, keepdims=True)
-        return replace(table, tn=np.maximum(total - table.positives - table.fp, 0))
+        # In this layout a sum over the classes adds whole columns, which is several times faster.
+        tp, fp, fn = map(np.asfortranarray, (tp, singles.fp + mistaken, singles.fn + missed))
+        total = (tp + fn).sum(axis=-1, keepdims=True)
+        return Counts(tp, fp, fn, np.maximum(total - tp - fn - fp, 0))
 
     return as_counts(gamma_cells(mass, variance, draw_count(len(mass), 24))), as_counts(mass)
 

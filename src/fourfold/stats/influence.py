@@ -1,6 +1,6 @@
 """Each row's pull on a ranking metric. Squared and summed, it is the metric's variance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -27,10 +27,6 @@ def row_noise(truth: Truth) -> Array:
     return correction if truth.weights is None else correction * truth.weights.squares
 
 
-def variance_of_rows(truth: Truth, influence: Array) -> float:
-    return float(np.einsum("i,i,i", row_noise(truth), influence, influence))
-
-
 def within_classes(truth: Truth, influence: Array) -> Array:
     """Without the part that only says which class a row is in."""
     pull = influence * truth.weights.mass if truth.weights else influence
@@ -39,8 +35,13 @@ def within_classes(truth: Truth, influence: Array) -> Array:
     return result
 
 
-def row_influences(tallies: Tallies, ask: Ask) -> Iterator[Array]:
-    """Parts that add up to each row's influence: one for each class's column of scores."""
+def row_influences(
+    tallies: Tallies, ask: Ask, kept: dict[int, Array] | None = None
+) -> Iterator[Array]:
+    """Parts that add up to each row's influence: one for each class's column of scores.
+
+    `kept` holds each class's influence between calls for the same metric.
+    """
     truth, metric = tallies.truth, ask.metric
     assert metric.sampling is not None
     influence_of, balanced = metric.sampling.influence, metric.needs_many_classes
@@ -54,19 +55,32 @@ def row_influences(tallies: Tallies, ask: Ask) -> Iterator[Array]:
             influence = influence / truth.support[truth.codes]
         return within_classes(truth, influence) if balanced or truth.shares_are_known else influence
 
+    def of_class(code: int) -> Array:
+        if kept is None:
+            return settled(of_contest(code))
+        if code not in kept:
+            kept[code] = settled(of_contest(code))
+        return kept[code]
+
     if ask.code is not None:
-        yield settled(of_contest(ask.code))
+        yield of_class(ask.code)
     elif ask.average == "micro":
         yield from map(settled, of_contest(None).reshape(truth.classes, -1))
     else:
-        present = np.flatnonzero(truth.support)
-        defined = np.where(truth.support > 0, 0, np.nan)
-        parts = counting.class_weights(defined, truth.support, ask.average or "macro")
-        for code in present.tolist():
-            yield parts[code] * settled(of_contest(code))
+        present = np.flatnonzero(truth.support).tolist()
+        parts = counting.class_weights(truth.support, ask.average)
+        for code in present:
+            yield parts[code] * of_class(code)
         if ask.average == "weighted" and not truth.shares_are_known:
             values = np.zeros(truth.classes)
-            values[present] = [
-                tallies.staircase(k).measure(metric.function) for k in present.tolist()
-            ]
+            values[present] = [tallies.staircase(k).measure(metric.function) for k in present]
             yield (values - parts @ values)[truth.codes] / truth.support.sum()
+
+
+def effect_of_sharing(noise: Array, influences: Iterable[Array]) -> float:
+    """How many times the variance of a sum of parts is the sum of their variances."""
+    together, alone = np.zeros(len(noise)), 0.0
+    for influence in influences:
+        together += influence
+        alone += np.einsum("i,i,i", noise, influence, influence)
+    return float(np.einsum("i,i,i", noise, together, together) / alone) if alone > 1e-30 else 2.0

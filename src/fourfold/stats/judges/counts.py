@@ -8,6 +8,7 @@ import numpy as np
 from fourfold.caching import cached_property
 from fourfold.stats import counting, intervals
 from fourfold.stats.asks import Ask
+from fourfold.stats.counting import Tables
 from fourfold.stats.draws import matrix_draws, table_draws
 from fourfold.stats.intervals import Interval
 from fourfold.stats.metrics import METRICS, Metric
@@ -16,16 +17,19 @@ from fourfold.stats.settings import Settings
 from fourfold.tally.arrays import Array
 from fourfold.tally.confusion import Confusion, Counts
 
+_NO_NOISE = 1e-12
+
 
 class CountJudge:
     def __init__(self, confusion: Confusion, settings: Settings, shares_are_known: bool) -> None:
         self.confusion = confusion
         self._settings = settings
         self._shares_are_known = shares_are_known
+        self._seen = Tables(confusion.counts, settings)
         self._class_intervals: dict[Metric, Interval] = {}
 
     def value(self, ask: Ask) -> float:
-        return float(counting.value_of(ask, self.confusion.counts, self._settings))
+        return float(self._seen.value(ask))
 
     def class_values(self, metric: Metric) -> Array:
         return counting.values(metric, self.confusion.counts, self._settings)
@@ -79,55 +83,54 @@ class CountJudge:
         return table_draws(confusion.counts, confusion.square_counts, self._shares_are_known)
 
     @cached_property
-    def _two_class_draws(self) -> Counts:
+    def _two_class_draws(self) -> Tables:
         drawn, table = self._table_draws
         # A class that the truth lacks stays out of averages, in the draws as in the value.
         present = self.confusion.counts.positives[table] > 0
-        if present.all():
-            return drawn
-        tp, fn = drawn.tp * present, drawn.fn * present
-        return Counts(tp, fn[:, ::-1], fn, tp[:, ::-1])
+        if not present.all():
+            tp, fn = drawn.tp * present, drawn.fn * present
+            drawn = Counts(tp, fn[:, ::-1], fn, tp[:, ::-1])
+        return Tables(drawn, self._settings)
 
     def _of_two_classes(self, ask: Ask) -> Interval:
-        draws = counting.value_of(ask, self._two_class_draws, self._settings)
-        if not np.ptp(draws) > 1e-12:
-            # With one class in the truth, rows of the other are all that could move the value.
-            draws = counting.value_of(ask, self._table_draws[0], self._settings)
+        found = intervals.of_draws(self._two_class_draws.value(ask), self._settings)
+        if found.se > _NO_NOISE:
+            return found
+        # With one class in the truth, rows of the other are all that could move the value.
+        draws = Tables(self._table_draws[0], self._settings).value(ask)
         return intervals.of_draws(draws, self._settings)
 
     @cached_property
-    def _matrix_draws(self) -> tuple[Counts, Counts]:
-        return matrix_draws(self.confusion)
+    def _matrix_draws(self) -> list[Tables]:
+        return [Tables(counts, self._settings) for counts in matrix_draws(self.confusion)]
 
     def _of_many_classes(self, ask: Ask) -> Interval:
         """Centred on the value, because the draws' small biases add up over many classes."""
         settings, value = self._settings, self.value(ask)
-        draws, centre = (counting.value_of(ask, counts, settings) for counts in self._matrix_draws)
+        draws, centre = (tables.value(ask) for tables in self._matrix_draws)
         draws = draws[np.isfinite(draws)]
-        method, se = (
-            "Dirichlet draws on the cells, centred",
-            float(draws.std()) if len(draws) else 0,
-        )
-        if se < 1e-12:
+        mean, se = intervals.mean_and_sd(draws) if len(draws) else (value, 0)
+        if se < _NO_NOISE:
             return Interval(value, value, 0.0, "fixed by the classes")
-        floor, span = ask.metric.bounds[0], ask.metric.bounds[1] - ask.metric.bounds[0]
+        method = "Dirichlet draws on the cells, centred"
+        floor, span = ask.metric.bounds[0], ask.metric.span
         if math.isinf(span):
             low, high, _, _ = intervals.of_draws(draws, settings)
             shift = value * centre / np.median(draws) ** 2 if value else 1
             return Interval(low * shift, high * shift, se, method)
-        mean = (draws.mean() - floor) / span
-        share = np.clip((value - (draws.mean() - centre) - floor) / span, 0, 1)
-        low, high = intervals.wilson(share, mean * (1 - mean) / (se / span) ** 2, settings.z)
+        share = min(1, max(0, (value - (mean - centre) - floor) / span))
+        rows = (mean - floor) * (floor + span - mean) / se**2
+        low, high = intervals.wilson(share, rows, settings.z)
         return Interval(floor + span * low, floor + span * high, se, method)
 
     @cached_property
-    def _accuracy(self) -> Interval:
-        return self.interval(Ask(METRICS["accuracy"]))
+    def _accuracy(self) -> tuple[Interval, Counts]:
+        """Its interval, and the pooled counts at the two ends, which follow from it alone."""
+        found = self.interval(Ask(METRICS["accuracy"]))
+        right = np.clip(found[:2], 1e-12, 1 - 1e-12)
+        return found, Counts(right, 1 - right, 1 - right, self.confusion.classes - 2 + right)
 
     def _through_accuracy(self, ask: Ask) -> Interval:
-        """Pooled counts follow from accuracy alone, and so does their interval."""
-        low, high, se, method = self._accuracy
-        right = np.clip([low, high], 1e-12, 1 - 1e-12)
-        pooled = Counts(right, 1 - right, 1 - right, self.confusion.classes - 2 + right)
-        least, most = np.sort(counting.values(ask.metric, pooled, self._settings))
+        (low, high, se, method), pooled = self._accuracy
+        least, most = sorted(counting.values(ask.metric, pooled, self._settings).tolist())
         return Interval(least, most, se * (most - least) / (high - low or 1), method)

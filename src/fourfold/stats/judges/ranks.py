@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.caching import cached_property
 from fourfold.stats import counting, intervals
 from fourfold.stats.asks import Ask
-from fourfold.stats.influence import row_influences, variance_of_rows, variance_of_sweep
+from fourfold.stats.influence import effect_of_sharing, row_influences, row_noise, variance_of_sweep
 from fourfold.stats.intervals import Interval
 from fourfold.stats.metrics import Metric
 from fourfold.stats.settings import Settings
@@ -37,25 +37,42 @@ class RankJudge:
         self._settings = settings
         self._values: dict[tuple[Metric, int | None], float] = {}
         self._noises: dict[tuple[Metric, int | None], _Noise] = {}
+        self._class_values: dict[Metric, Array] = {}
+        self._intervals: dict[Ask, Interval] = {}
+        # Of the sample's rows, for the latest metric only.
+        self._influences: dict[Metric, dict[int, Array]] = {}
 
     def value(self, ask: Ask) -> float:
         if ask.code is not None or ask.average == "micro":
             return self._value(ask.metric, ask.code)
         support = self._tallies.truth.support
         by_class = self.class_values(ask.metric)
-        return float(counting.averaged(by_class, support, ask.average or "macro"))
+        return float(counting.averaged(by_class, support, ask.average))
 
     def class_values(self, metric: Metric) -> Array:
-        return np.array(self._for_each_class(lambda code: self._value(metric, code)))
+        if metric not in self._class_values:
+            each = self._for_each_class(lambda code: self._value(metric, code))
+            self._class_values[metric] = np.array(each)
+        return self._class_values[metric]
 
     def class_intervals(self, metric: Metric) -> Interval:
         values = self.class_values(metric)
         each = self._for_each_class(lambda code: self.interval(Ask(metric, code=code)))
         low, high, se = np.array([found[:3] for found in each], np.float64).T
-        assert metric.sampling is not None
-        return Interval(low, high, se, metric.sampling.method).around(values)
+        sampling = Ask(metric).unstretched.metric.sampling
+        assert sampling is not None
+        return Interval(low, high, se, sampling.method).around(values)
 
     def interval(self, ask: Ask) -> Interval:
+        if ask.metric.stretches:
+            low, high, se, method = self.interval(ask.unstretched)
+            floor, span = ask.metric.bounds[0], ask.metric.span
+            return Interval(floor + span * low, floor + span * high, span * se, method)
+        if ask not in self._intervals:
+            self._intervals[ask] = self._interval(ask)
+        return self._intervals[ask]
+
+    def _interval(self, ask: Ask) -> Interval:
         value, metric = self.value(ask), ask.metric
         if math.isnan(value):
             return intervals.UNDEFINED
@@ -113,14 +130,14 @@ class RankJudge:
             variance, worth, bias = self._noise(metric, None)
         else:
             values = self.class_values(metric)
-            parts = counting.class_weights(values, truth.support, ask.average or "macro")
+            parts = counting.class_weights(truth.support, ask.average)
             each = self._for_each_class(
                 lambda code: self._noise(metric, code) if parts[code] else _Noise(0, 1, 0)
             )
             variances, worths, biases = np.array(each).T
             # A class of one or two rows cannot show its own noise.
-            (least, most), mean = metric.bounds, self.value(ask)
-            variances += (mean - least) * (most - mean) / (2 * worths**2)
+            mean = self.value(ask)
+            variances += mean * (1 - mean) / (2 * worths**2)
             variance, worth, bias = (
                 parts**2 @ variances,
                 1 / (parts**2 / worths).sum(),
@@ -130,10 +147,8 @@ class RankJudge:
                 apart = np.nan_to_num(values - mean) / truth.support.sum()
                 variance += apart**2 @ truth.support_squares
 
-        rows = self._sample.truth
-        together, alone = np.zeros(len(rows)), 0.0
-        for influence in row_influences(self._sample, ask):
-            together += influence
-            alone += variance_of_rows(rows, influence)
-        effect = variance_of_rows(rows, together) / alone if alone > 1e-30 else 2.0
+        kept = self._influences.get(metric, {})
+        self._influences = {metric: kept}
+        influences = row_influences(self._sample, ask, kept)
+        effect = effect_of_sharing(row_noise(self._sample.truth), influences)
         return _Noise(variance * effect, worth / max(1, effect), bias)

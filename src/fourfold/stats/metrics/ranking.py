@@ -1,7 +1,5 @@
 """Metrics of how well scores order the rows, whatever the cutoff."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fourfold.stats.metrics import ranking_noise as noise
@@ -43,11 +41,7 @@ def roc_auc(stairs: Staircase) -> float:
     formula="2 × ROC AUC − 1",
     undefined=_ONE_CLASS,
     aka=("accuracy ratio", "Somers D"),
-    sampling=replace(
-        noise.OF_AUC,
-        influence=lambda sweep: 2 * noise.auc_influence(sweep),
-        variance=lambda stairs, value: 4 * noise.delong_variance(stairs, stairs.measure(roc_auc)),
-    ),
+    stretches="roc_auc",
 )
 def gini(stairs: Staircase) -> float:
     """ROC AUC rescaled so that guessing is 0 and a perfect ranking is 1.

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fourfold.stats.metrics.registry import Sampling, ratio
+from fourfold.stats.metrics.registry import Sampling
 from fourfold.tally.arrays import Array
 from fourfold.tally.ranking import Ranking
 from fourfold.tally.steps import Staircase, Steps
@@ -13,10 +13,10 @@ from fourfold.tally.sweep import Sweep, running
 
 def unbiased(rows: Array | float) -> Array:
     """n / (n − 1), for a variance around a mean that came from the same n rows; 1 for one row."""
-    return np.where(rows > 1 + 1e-9, ratio(rows, rows - 1), 1)
+    return 1 + 1 / np.where(rows > 1 + 1e-9, rows - 1, np.inf)
 
 
-def auc_influence(sweep: Sweep) -> Array:
+def _auc_influence(sweep: Sweep) -> Array:
     # Twice the mass of the other class that is ranked above each group, ties counting half.
     mass = sweep.mass
     above = mass[::-1].cumsum(axis=1)
@@ -28,10 +28,6 @@ def auc_influence(sweep: Sweep) -> Array:
     auc = float(np.einsum("i,i", placed[0], mass[0]))
     placed -= [[auc / negatives], [(auc - 1) / positives]]
     return placed
-
-
-def delong_variance(stairs: Staircase, auc: float) -> float:
-    return stairs.measure(_delong_variance, auc)
 
 
 def _delong_variance(stairs: Staircase, auc: float) -> float:
@@ -97,10 +93,10 @@ def _ks_bias(value: float, worth: float, steps: int) -> float:
 
 
 OF_AUC = Sampling(
-    auc_influence,
+    _auc_influence,
     lambda ranking: 2 * _pair_worth(ranking),
     "DeLong variance, score interval",
-    variance=delong_variance,
+    variance=_delong_variance,
     has_small_errors=True,
 )
 OF_KS = Sampling(

@@ -63,6 +63,8 @@ class Metric:
     among: Literal["all", "positives", "negatives"] | None = None
     #: Set where it is the largest class's value of a per-class proportion: that one's name.
     largest_of: str | None = None
+    #: Set where it is a ranking metric from 0 to 1, stretched to these bounds: that one's name.
+    stretches: str | None = None
     #: As high for a reversed score as for a right one.
     ignores_direction: bool = False
     #: The title begins with a name, which keeps its capital in a sentence.
@@ -82,6 +84,10 @@ class Metric:
 
     def __reduce__(self) -> tuple[Callable[[str], "Metric"], tuple[str]]:
         return _named, (self.name,)
+
+    @property
+    def span(self) -> float:
+        return self.bounds[1] - self.bounds[0]
 
     @property
     def is_per_class(self) -> bool:
@@ -116,5 +122,8 @@ def metric(title: str, family: Family, **traits: Any) -> Callable[[Function], Fu
 
 def ratio(part: Array | float, whole: Array | float) -> Array:
     """NaN, never 0 or infinity, where there is nothing to divide by."""
-    result: Array = np.divide(part, np.where(whole == 0, np.nan, whole))
+    is_zero = whole == 0
+    result: Array = np.divide(
+        part, np.where(is_zero, np.nan, whole) if np.count_nonzero(is_zero) else whole
+    )
     return result

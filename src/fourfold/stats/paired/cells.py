@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.stats import counting
 from fourfold.stats.asks import Ask
+from fourfold.stats.counting import Tables
 from fourfold.stats.draws import draw_count, gamma_cells, typical_weight
 from fourfold.stats.paired.gaps import Gap, Noise, normal_gap
 from fourfold.stats.scorecard import Scorecard
@@ -99,7 +99,7 @@ def _drawn_variance(joint: _Joint, truth: Truth, ask: Ask, settings: Settings) -
         totals = Counts.of_cells(actual, actual, drawn, truth.classes).tp
         drawn *= truth.support[actual] / totals[:, actual]
     of_first, of_second = (
-        counting.value_of(ask, Counts.of_cells(actual, answer, drawn, truth.classes), settings)
+        Tables(Counts.of_cells(actual, answer, drawn, truth.classes), settings).value(ask)
         for answer in (first, second)
     )
     differences = (of_first - of_second)[np.isfinite(of_first - of_second)]

@@ -15,13 +15,16 @@ from fourfold.tally.threads import spread
 
 
 def of_ranking(cards: Sequence[Scorecard], ask: Ask) -> Noise:
+    plain = ask.unstretched
+
     def influence(card: Scorecard) -> Array:
-        parts = row_influences(card.tallies, ask)
+        parts = row_influences(card.tallies, plain)
         return sum(parts, next(parts))
 
-    sampling = ask.metric.sampling
+    sampling = plain.metric.sampling
     method = "paired DeLong" if sampling and sampling.variance else "paired per-row influence"
-    return Noise(_covariance(cards, influence, row_noise(cards[0].tallies.truth)), method)
+    covariance = _covariance(cards, influence, row_noise(cards[0].tallies.truth))
+    return Noise(covariance * ask.metric.span**2, method)
 
 
 def of_losses(cards: Sequence[Scorecard], ask: Ask) -> Noise:
