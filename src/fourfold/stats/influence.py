@@ -13,6 +13,9 @@ from fourfold.tally.rows import Truth
 from fourfold.tally.sweep import Sweep
 from fourfold.tally.tallies import Tallies
 
+# The variance that rounding leaves of a perfect ranking's, which is 0, stays well below this.
+_DUST = 1e-24
+
 
 def variance_of_sweep(sweep: Sweep, influence: Array, shares_are_known: bool) -> float:
     mass, squares = sweep.mass.sum(axis=1), sweep.squares.sum(axis=1)
@@ -83,4 +86,4 @@ def effect_of_sharing(noise: Array, influences: Iterable[Array]) -> float:
     for influence in influences:
         together += influence
         alone += np.einsum("i,i,i", noise, influence, influence)
-    return float(np.einsum("i,i,i", noise, together, together) / alone) if alone > 1e-30 else 2.0
+    return float(np.einsum("i,i,i", noise, together, together) / alone) if alone > _DUST else 2.0

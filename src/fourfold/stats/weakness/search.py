@@ -17,7 +17,7 @@ from fourfold.tally.threads import spread
 MOST_SEGMENTS = 8
 MOST_PAIRED = 24
 _MOST_LEVELS = 64
-# A pair has to be this many standard errors worse than the rest of each of its two conditions.
+# A pair has to fall short by this many standard errors, also of the rest of each of its conditions.
 _PAIR_ADDS = 3.0
 # A column whose groups explain this much of the score's spread is the score by another name.
 _RESTATES_SCORE = 0.9
@@ -132,7 +132,9 @@ def _best(counts: Array, axes: Sequence[Axis], is_ranking: bool) -> _Best:
     reference = reference_for(float(overall.value), over_spans(parts), parts.sum(axis=levels))
     shortfall = skill.shortfall(reference)
 
-    if len(axes) == 2 and shortfall.max() > _PAIR_ADDS:
+    if len(axes) == 2:
+        shortfall *= shortfall > _PAIR_ADDS
+    if len(axes) == 2 and shortfall.any():
         for place in (0, 1):
             alone = over_spans(counts, [place]).sum(axis=2 - place, keepdims=True)
             rest = Skill.of((alone - inside).clip(0), whole, is_ranking)
