@@ -101,3 +101,10 @@ def labelled_rows(draw):
         *[(k, shuffled[k], 1.0) for k in range(classes)], *extra, strict=True
     )
     return np.array(truth), np.array(predicted), np.array(weight)
+
+
+def slopes(function, weights, step=1e-5):
+    """The derivative by each weight, from central differences."""
+    nudges = np.diag(weights * step)
+    rises = [function(weights + nudge) - function(weights - nudge) for nudge in nudges]
+    return np.array(rises) / (2 * weights * step)
