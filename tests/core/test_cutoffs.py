@@ -151,14 +151,6 @@ def test_a_goal_won_by_flagging_all_or_none_is_a_warning():
     )
 
 
-def test_doing_nothing_is_the_cheapest_answer_that_the_capacity_allows():
-    y, p = sample()
-    for top, cost, recall in ((None, (y == 0).sum(), 1), (20, 10 * y.sum(), 0)):
-        table = ff.evaluate(truth=y, score=p, cost="fn=10,fp=1", top=top).metrics()
-        baseline = dict(table.select("metric", "baseline").rows())
-        assert (baseline["cost"], baseline["recall"]) == (cost, recall)
-
-
 def test_half_precision_scores_are_compared_in_half_precision():
     ev = ff.evaluate(truth=[1, 0, 0, 1], score=np.float16([0.3, 0.3, 0.1, 0.9]), cutoff=0.3)
     assert ev.to_dict()["models"][0]["matrix"] == [[2, 0], [1, 1]]

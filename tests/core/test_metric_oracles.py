@@ -212,23 +212,6 @@ def test_curves(rows):
             assert value == close(ev.at(cutoff)[name].value)
 
 
-def test_net_benefit():
-    y, p = sample()
-    row = ff.evaluate(truth=y, score=p).curve("net_benefit").row(19, named=True)
-    assert row["cutoff"] == 0.2
-    assert row["net_benefit"] == close(((p > 0.2) * np.where(y, 1, -0.25)).mean())
-    assert row["flag_all"] == close(np.where(y, 1, -0.25).mean())
-
-
-def test_gains_without_ties_are_plain_slices():
-    y, p = sample(200)
-    gains = ff.evaluate(truth=y, score=p).gains()
-    slices = y[np.argsort(-p)].reshape(10, -1)
-    assert gains["response_rate"].to_list() == close(slices.mean(axis=1).tolist())
-    assert gains["captured"].to_list() == close((slices.sum(axis=1).cumsum() / y.sum()).tolist())
-    assert gains["lowest_score"].to_list() == np.sort(p)[::-1][19::20].tolist()
-
-
 @pytest.mark.parametrize("step", [1, -1])
 def test_rows_that_come_sorted_or_nearly_so(step):
     y, p = sample(300_000, prevalence=0.5)

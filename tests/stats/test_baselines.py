@@ -9,6 +9,7 @@ from scipy import stats
 
 import fourfold as ff
 from fourfold.stats.metrics import METRICS
+from fourfold.tally.tallies import Tallies
 
 Y, P = sample(50)
 CLASSES, SCORES = class_sample(50, 3)
@@ -98,3 +99,9 @@ def test_an_average_leaves_out_only_an_undefined_class_that_the_truth_lacks():
     never_b = ff.evaluate(truth=list("aaabb"), predicted=list("aacaa"))
     assert math.isnan(never_b["precision_macro"].value)
     assert math.isnan(never_b["precision_weighted"].value)
+
+
+def test_without_class_totals_only_the_auc_of_one_against_one_is_lost(monkeypatch):
+    monkeypatch.setattr(Tallies, "can_balance", False)
+    card = ff.evaluate(truth=CLASSES, score=SCORES).card
+    assert {m.name for m in card.metrics} == COUNTS | RANKING | PROBABILITY | {"top_k_accuracy"}

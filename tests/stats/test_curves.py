@@ -94,3 +94,16 @@ def test_net_benefit():
         gain = np.where(Y, 1, -cutoff / (1 - cutoff))
         expected.append([cutoff, *np.average([gain * (cutoff < P), gain], 1, WEIGHT), 0])
     assert curve.to_numpy() == close(np.array(expected))
+
+
+def test_the_last_row_counts_in_the_gains():
+    gains = ff.evaluate(truth=[1, 0, 0, 1], score=[0.9, 0.7, 0.5, 0.3]).gains(2)
+    assert gains["captured"].to_list() == [0.5, 1]
+
+
+def test_every_count_metrics_curve_has_the_values_of_its_cutoffs():
+    ev = ff.evaluate(truth=Y, score=P, weight=WEIGHT)
+    cutoffs = ev.curve(points=4)["cutoff"]
+    for name in (metric.name for metric in ev.card.metrics if metric.needs_matrix):
+        expected = [ev.at(cutoff)[name].value for cutoff in cutoffs]
+        assert ev.curve(name, points=4)[name].to_list() == close(expected), name

@@ -9,6 +9,7 @@ from oracles import cells_at, close, sample
 import fourfold as ff
 from fourfold.stats.cutoffs import crossfit
 from fourfold.stats.cutoffs.rule import cutoff_at
+from fourfold.tally.sweep import Sweep
 
 INF = math.inf
 
@@ -27,6 +28,9 @@ INF = math.inf
         ([INF, 3.5, 1], 1, 3.5),
         ([INF, -INF], 1, 0),
         ([INF], 1, 0),
+        ([1, -INF], 2, 0),
+        ([INF, 3.5], 0, INF),
+        ([16.0, 6.0], 1, 10),
         ([4, -INF], 1, 0),
         ([1.5e308, 1.3e308], 1, 1.4e308),
         (np.float32([0.3, 0.1]), 0, 0.3),
@@ -41,7 +45,9 @@ def test_a_cutoff_is_a_short_number_near_the_middle(scores, position, expected):
 def test_a_cutoff_splits_scores_however_close(kind, steps):
     for lower in np.random.default_rng(0).random(30).astype(kind):
         upper = lower + kind(steps) * np.spacing(lower)
-        assert lower <= kind(cutoff_at(np.array([upper, lower]), 1)) < upper
+        cutoff = cutoff_at(np.array([upper, lower]), 1)
+        assert lower <= kind(cutoff) < upper
+        assert kind(cutoff) > lower or str(cutoff) == str(lower)
 
 
 def youden(tp, fp, fn, tn):
@@ -52,10 +58,10 @@ def youden(tp, fp, fn, tn):
     ("rows", "count", "options", "merit"),
     [
         (80, 1, {"cutoff": "best"}, youden),
-        (300, 10_000, {"cutoff": "best"}, youden),
+        (1000, 10_000, {"cutoff": "best"}, youden),
         (80, 1, {"cost": "fn=50,fp=1"}, lambda tp, fp, fn, tn: -50 * fn - fp),
         (80, 1, {"cost": "fn=1,fp=50"}, lambda tp, fp, fn, tn: -fn - 50 * fp),
-        (300, 10**6, {"cost": "fn=2,fp=1"}, lambda tp, fp, fn, tn: -2 * fn - fp),
+        (1000, 10**6, {"cost": "fn=2,fp=1"}, lambda tp, fp, fn, tn: -2 * fn - fp),
     ],
 )
 def test_nearly_as_good_is_within_a_standard_error_or_a_hundredth_of_the_gain(
@@ -119,3 +125,42 @@ def test_a_score_of_minus_infinity_is_never_flagged():
 )
 def test_whether_flagging_every_row_is_as_good(truth, cost, flags_all):
     assert ff.evaluate(truth=truth, score=[0.9, 0.5, 0.1], cost=cost).choice.flags_all == flags_all
+
+
+def test_where_no_cutoff_is_better_than_another_all_are_as_good():
+    given = {"truth": [1, 0, 1], "score": [0.9, 0.5, 0.1]}
+    assert ff.evaluate(**given, cost="tp=2,fp=2,fn=2,tn=2").near_best == (0, 0.9)
+    assert ff.evaluate(**given, top=1).near_best is None
+
+
+def test_a_goal_that_doing_nothing_has_no_value_for_allows_a_standard_error():
+    y, p = sample(200)
+    ev = ff.evaluate(truth=y, score=p, goal="precision", subject_to="recall>=0.5")
+    lowest = np.flatnonzero(np.sort(p) > ev.near_best[0])[0]
+    inside, beyond = (y[p.argsort()][start:].mean() for start in (lowest, lowest - 1))
+    assert beyond < ev["precision"].value - ev["precision"].se <= inside
+
+
+def test_the_unit_of_cost_does_not_move_the_cutoff():
+    y, p = sample(50)
+    dear, cheap = (ff.evaluate(truth=y, score=p, cost={"fn": 3 * k, "fp": k}) for k in (1, 1e-18))
+    assert cheap.cutoff == dear.cutoff
+
+
+def test_rounding_dust_is_no_reason_to_flag_rows():
+    weight = np.random.default_rng(0).random(20).repeat(2) * np.tile([1, 3], 20)
+    ev = ff.evaluate(truth=[0, 1] * 20, score=np.arange(40) // 2, weight=weight, cutoff="best")
+    assert ev.choice.rows_flagged == 0
+
+
+@pytest.mark.parametrize(("effective", "rows"), [(1.8, 2), (2.5 + 2e-7, 2), (2.5 + 2e-6, 3)])
+def test_tied_rows_are_dealt_as_the_equal_rows_that_they_are_worth(effective, rows):
+    mass = np.full((2, 1), effective)
+    shares = crossfit._fold_shares(Sweep(np.ones(1), mass, mass, mass))
+    assert shares[shares > 0].min() == 1 / rows
+
+
+def test_on_many_rows_the_choice_hardly_flatters():
+    y, p = sample(30_000)
+    ev = ff.evaluate(truth=y, score=p, cutoff="best")
+    assert 0 < ev["youden"].value - ev.cross_fitted["youden"].value < 0.01

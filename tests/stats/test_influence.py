@@ -9,6 +9,7 @@ from oracles import class_sample, close, sample, slopes
 
 import fourfold as ff
 from fourfold.stats.influence import row_influences
+from fourfold.stats.metrics.ranking_noise import unbiased
 
 
 def auc(y, p, w):
@@ -93,3 +94,14 @@ def test_averages_and_their_paired_test(name, average):
     assert cmp["a"][cmp.goal].value == close(averaged(NAIVE[name], average, y, scores["a"], WEIGHT))
     # One model's error is put together from its classes' own, and so is only near this.
     assert cmp["a"][cmp.goal].se == pytest.approx(standard_error(first, y, WEIGHT), rel=0.35)
+
+
+def test_given_shares_fix_the_weights_of_a_weighted_average():
+    y, p = sample(30, distance=1)
+    ev = ff.evaluate(truth=y, score=np.c_[1 - p, p], weight=WEIGHT, prevalence=0.1)
+    rest, own = (influence(ev, f"average_precision[{k}]") for k in (0, 1))
+    assert influence(ev, "average_precision_weighted") == close(0.9 * rest + 0.1 * own)
+
+
+def test_bessels_correction_leaves_a_single_row_alone():
+    assert unbiased(np.array([0, 1, 1 + 1e-15, 1.5, 2, 5])).tolist() == [1, 1, 1, 3, 2, 1.25]

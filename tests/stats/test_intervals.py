@@ -9,7 +9,8 @@ from scipy import stats
 from sklearn import metrics as sk
 
 import fourfold as ff
-from fourfold.stats.intervals import of_draws, of_variance
+from fourfold.stats.intervals import of_draws, of_share, of_variance
+from fourfold.stats.metrics.registry import Share
 from fourfold.stats.settings import Settings
 
 
@@ -137,3 +138,76 @@ def test_rounding_dust_does_not_narrow_a_perfect_rankings_interval(rows):
     tied, distinct = (ff.evaluate(truth=y, score=np.eye(12)[y] + noise * k) for k in (0, 1))
     for name in ("roc_auc_micro", "roc_auc_macro", "roc_auc_weighted", "roc_auc_ovo"):
         assert distinct[name].low == close(tied[name].low, 1e-9), name
+
+
+def test_an_interval_ends_exactly_at_the_bounds():
+    rows = np.arange(1, 200)
+    none, every = (
+        of_share(Share(rows * k, rows), Share(rows * k, rows), Settings()) for k in (0, 1)
+    )
+    assert (set(none.low), set(every.high)) == ({0}, {1})
+
+
+@pytest.mark.parametrize(("value", "dust"), [(1, 1e-15), (0.5, 0)])
+@pytest.mark.parametrize("worth", [10, 1e7])
+def test_rounding_dust_is_no_variance(value, dust, worth):
+    clean, dusty = (
+        of_variance(
+            value - dust * k, 1e-32 * k, worth, (0, 1), Settings(), "", has_small_errors=True
+        )
+        for k in (0, 1)
+    )
+    assert ends(dusty) == close(ends(clean))
+
+
+def test_an_undefined_figure_has_no_interval():
+    assert np.isnan(ends(ff.from_counts(tp=0, fp=0, fn=3, tn=4)["precision_macro"])).all()
+
+
+@pytest.mark.parametrize(("weight", "name"), [(1e-30, "lr_plus_micro"), (1e30, "lr_minus_micro")])
+def test_a_ratio_keeps_its_ends_where_accuracy_rounds_to_0_or_1(weight, name):
+    found = ff.evaluate(truth=[0, 1, 1], predicted=[0, 1, 0], weight=[1, 1, weight])[name]
+    assert 0 < found.low < found.value <= found.high
+
+
+def test_an_interval_may_be_too_narrow_for_a_float():
+    assert ff.from_counts(tp=4e15, fp=0, fn=0, tn=4e15, confidence=0.5)["f1_micro"].se == 0
+
+
+def test_a_class_of_heavy_rows_gets_no_heavy_false_alarms():
+    cells = np.full((3, 3), 45) + 165 * np.eye(3, dtype=int)
+    actual, predicted = np.divmod(np.arange(9), 3)
+    weight = np.array([100, 1, 1])[actual]
+
+    def specificity(count):
+        tables = sk.multilabel_confusion_matrix(actual, predicted, sample_weight=count * weight)
+        return np.mean(tables[:, 0, 0] / tables[:, 0].sum(axis=1))
+
+    se = math.sqrt(slopes(specificity, cells.ravel()) ** 2 @ cells.ravel())
+    ev = ff.evaluate(truth=actual, predicted=predicted, weight=weight, count=cells.ravel())
+    assert ev["specificity_macro"].se == pytest.approx(se, rel=0.15)
+
+
+def test_a_class_too_light_to_show_in_a_sum_leaves_the_draws_defined():
+    found = ff.evaluate(truth=[0, 1, 3], predicted=[0, 2, 1], weight=[1e-16, 1e-16, 1e-3])["kappa"]
+    assert found.low <= found.value < found.high
+
+
+def test_costs_that_cancel_out_have_the_same_interval_in_any_unit():
+    given = {"truth": [1, 1, 0, 0], "predicted": [0, 0, 0, 1]}
+    euros, cents = (ff.evaluate(**given, cost={"fn": [k, -k, 0, 0]})["cost"] for k in (1, 100))
+    assert (cents.low / 100, cents.high / 100) == close(ends(euros))
+
+
+def test_a_confidence_just_outside_its_bounds_is_on_them():
+    given = {"truth": [0, 1, 2], "predicted": [0, 1, 1], "score_type": "confidence"}
+    exact, over = (ff.evaluate(**given, score=[1 + k, 1 + k, -k])["ece"] for k in (0, 1e-7))
+    assert ends(over) == close(ends(exact), 1e-6)
+
+
+@pytest.mark.parametrize("factor", [1e-40, 1 / 3, 1e40])
+def test_the_scale_of_weights_changes_no_draw(factor):
+    y, p = class_sample(40)
+    weight = np.random.default_rng(0).random(len(y))
+    plain, scaled = (ff.evaluate(truth=y, score=p, weight=weight * k) for k in (1, factor))
+    assert ends(scaled["mcc"]) == close(ends(plain["mcc"]), 1e-8)

@@ -16,6 +16,7 @@ from oracles import assert_same, class_sample, sample
 
 import fourfold as ff
 from fourfold.stats.asks import parse_name
+from fourfold.stats.draws import draw_count, gamma_cells
 
 PINNED = Path(__file__).with_name("pinned_results.json")
 
@@ -63,6 +64,7 @@ def with_rare_class(given, rows):
 
 
 COST = {"cost": "fn=4,fp=1,tp=-1"}
+TWO_COLUMNS = drawn(80) | {"score": [1, 0] + drawn(80)["score"][:, None] * [-1, 1]}
 EVALUATIONS = {
     "two classes": drawn(200) | {"beta": 2},
     "ties": drawn(200, digits=1) | {"confidence": 0.9, "bins": 4},
@@ -92,13 +94,15 @@ EVALUATIONS = {
     "best under limits": drawn(150) | COST | {"subject_to": "precision>=0.6", "top": 40},
     "best of thousands": drawn(4500) | {"cutoff": "best"},
     "best of joined scores": drawn(21_000, digits=9) | COST,
-    "two columns": drawn(80) | {"score": np.c_[1 - drawn(80)["score"], drawn(80)["score"]]},
+    "two columns": TWO_COLUMNS,
+    "two columns, oversampled": TWO_COLUMNS | {"prevalence": 0.1},
+    "a constant column": drawn(40, 3) | {"score": drawn(40, 3)["score"] * [1, 1, 0]},
     "three classes": drawn(90, 3, strength=1),
     "three weighted classes": drawn(90, 3, weighted=True) | {"cost": "0,1,2;1,0,1;5,3,0"},
     "a class of one row": with_rare_class(drawn(60, 4), 1),
     "an absent class": with_rare_class(drawn(60, 4, weighted=True), 0),
     "perfect classes": drawn(20, 12, strength=4, seed=96),
-    "thinned classes": drawn(7000, 30, strength=1.3),
+    "thinned classes": drawn(5200, 20, strength=1.3),
     "close classes": labels("abcde" * 30 + "aab", "abcee" * 30 + "abb"),
     "all classes wrong": labels("abc" * 3, "bca" * 3),
     "one of three classes": labels("aaaa", "abca"),
@@ -116,8 +120,12 @@ COMPARISONS = {
     "weighted joint cells": drawn(150, rivals=1, weighted=True) | {"goal": "accuracy"},
     "oversampled joint cells": drawn(150, rivals=1) | {"goal": "precision", "prevalence": 0.1},
     "joint cells of classes": drawn(150, 4, rivals=1, labels=True) | {"goal": "recall_macro"},
-    "joint cells of one class": {"truth": [0] * 4, "goal": "f1[0]"}
+    "joint cells of one class": {"truth": [0] * 4, "goal": "f1_macro"}
     | {"predicted": {"a": [0, 0, 1, 0], "b": [0, 1, 2, 1]}},
+    "joint cells of two in three": {"truth": [0, 0, 1, 1], "goal": "f1_macro"}
+    | {"predicted": {"a": [0, 0, 1, 0], "b": [0, 1, 2, 1]}},
+    "joint cells of thousands of classes": {"truth": range(2100), "goal": "kappa"}
+    | {"predicted": {"a": np.arange(2100) // 2 * 2, "b": np.arange(2100) // 3 * 3}},
     "thousands of joint cells": drawn(5000, 40, rivals=1, labels=True, strength=0.5),
     "resampled": drawn(60, rivals=1, weighted=True) | {"goal": "ece"},
     "chosen cutoffs": drawn(150, rivals=2) | BEST | {"goal": "f1"},
@@ -131,6 +139,14 @@ COMPARISONS = {
     "chosen on thinned rows": drawn(9000, rivals=1, digits=2, prevalence=0.4)
     | BEST
     | {"goal": "mcc"},
+}
+
+# Too large for all their figures.
+MANY = {"truth": np.arange(17_000), "predicted": np.arange(17_000) // 2 * 2}
+SINGLE_FIGURES = {
+    "roc_auc_macro": drawn(700, 230),
+    "kappa": MANY,
+    "f1[0]": MANY | {"weight": np.arange(17_000) % 3200 + 1000},
 }
 
 
@@ -157,7 +173,13 @@ def compared(name):
     return pairs.select("difference", "low", "high", "se", "p", "p_adjusted").to_numpy().tolist()
 
 
+def estimated(name):
+    found = ff.evaluate(**SINGLE_FIGURES[name])[name]
+    return [found.value, found.low, found.high, found.se]
+
+
 CASES = dict.fromkeys(EVALUATIONS, evaluated) | dict.fromkeys(COMPARISONS, compared)
+CASES |= dict.fromkeys(SINGLE_FIGURES, estimated)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -165,6 +187,17 @@ def test_results_are_as_they_were(name):
     pinned = json.loads(PINNED.read_text())[name]
     # A standard error of 0 can come out as the root of rounding dust, near 1e-8.
     assert_same(CASES[name](name), pinned, 5e-8)
+
+
+def test_the_number_of_draws_is_as_it_was():
+    assert [draw_count(cells, 24) for cells in (4, 473, 1200, 10**6)] == [3000, 2536, 1000, 24]
+
+
+def test_shapes_that_agree_to_nine_places_get_the_same_draws():
+    plain, same, other = (
+        gamma_cells(np.array([1 + k]), np.array([1 + k]), 9) for k in (0, 2e-10, 2e-9)
+    )
+    assert same.tolist() == plain.tolist() != other.tolist()
 
 
 if __name__ == "__main__":

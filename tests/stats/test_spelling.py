@@ -78,6 +78,7 @@ def test_a_value_that_misses_the_limit_by_rounding_is_on_it(limit, dust):
 
 def test_a_condition_may_name_an_end_of_the_interval():
     assert [condition(text).end for text in ("f1.low>0.1", "f1>0.1")] == ["low", "value"]
+    assert condition(" f1>0.1 ").text == "f1>0.1"
 
 
 @pytest.mark.parametrize("text", ["recall=0.5", "recall>=high", "cost<inf", "f1>90", "f1>-0.1"])

@@ -7,10 +7,10 @@ from statistics import fmean
 import numpy as np
 import pytest
 from oracles import close
-from scipy import stats
+from scipy import optimize, stats
 
 from fourfold.stats.weakness.search import Axis, _best, _restates_score, weak_segments
-from fourfold.stats.weakness.skill import Skill, weak_groups
+from fourfold.stats.weakness.skill import Skill, bar, reference_for, weak_groups
 from fourfold.tally.slots import Slots
 from fourfold.tally.weights import Weights
 
@@ -32,9 +32,14 @@ class Rows:
         self.is_ranking, shape = is_ranking, (2, 4) if is_ranking else (3, 2)
         self.y = rng.integers(shape[0], size=rows)
         skilled = (
-            rng.integers(3, size=rows) + self.y if is_ranking else rng.random(rows) < self.y / 9
+            rng.integers(2, size=rows) + 2 * self.y if is_ranking else rng.random(rows) < self.y / 9
         )
         self.step = np.where(is_noise, rng.integers(shape[1], size=rows), skilled)
+        if is_ranking and seed % 3:
+            # The model uses the first column, so scores rank worse within its groups than overall.
+            is_clear = (a < 2) & (rng.random(rows) < 0.7)
+            self.y = np.where(is_clear, a, self.y)
+            self.step = np.where(a < 2, self.step // 2 + 2 * a, self.step)
         self.w = rng.uniform(0.1, 0.3, rows) if is_weighted else np.ones(rows)
         weights = Weights(self.w) if is_weighted else None
         self.slots = Slots(self.y * shape[1] + self.step, shape, is_ranking, weights)
@@ -133,7 +138,7 @@ def test_each_find_is_set_aside_before_the_next(seed, is_ranking, is_weighted):
 
 @pytest.mark.parametrize("is_ranking", [True, False])
 def test_the_bar_is_bonferronis(is_ranking):
-    rows = Rows(1, is_ranking, False)
+    rows = Rows(2, is_ranking, False)
     slowly = rows.shortfalls((1,))
     p = stats.norm.sf(max(slowly.values())) * len(slowly)
     assert [len(weak_segments(rows.slots, rows.axes[1:2], 2 * p * k)) for k in (0.99, 1.01)] == [
@@ -202,15 +207,21 @@ def test_labels_made_by_cutting_the_score_restate_it(by_step, restates):
     assert _restates_score(np.array(by_step, float)[:, None].repeat(2, axis=1)) == restates
 
 
-@pytest.mark.parametrize("blur", [0.3, 0.6, 0.65, 0.7, 0.75, 0.8, 2])
-def test_a_column_that_explains_nine_tenths_of_the_ranks_restates_the_score(blur):
-    rng = np.random.default_rng(0)
-    step, y = rng.integers(8, size=500), rng.integers(2, size=500)
-    level = (step + rng.normal(size=500) * blur).round().clip(0, 7).astype(int)
-    rank = stats.rankdata(step)
-    explained = np.var([rank[level == k].mean() for k in level]) / rank.var()
-    mass = np.histogramdd((level, y, step), [range(10), range(3), range(9)])[0]
-    assert _restates_score(mass) == (explained > 0.9)
+@pytest.mark.parametrize(("explained", "restates"), [(0.8999, False), (0.9001, True)])
+def test_a_column_that_explains_nine_tenths_of_the_ranks_restates_the_score(explained, restates):
+    of_step = np.array([9, 1, 2, 12, 5]) * 1e-30
+    rank = stats.rankdata(np.arange(5).repeat([9, 1, 2, 12, 5]))
+
+    def mass(mixed):
+        return ((1 - mixed) * np.eye(6, 5) + mixed / 5 * (np.arange(6) < 5)[:, None]) * of_step
+
+    def share(mixed):
+        by_level = mass(mixed)[:5]
+        means = by_level @ np.unique(rank) / by_level.sum(axis=1)
+        return np.cov(means, aweights=by_level.sum(axis=1), bias=True) / rank.var()
+
+    mixed = optimize.brentq(lambda x: share(x) - explained, 0, 1)
+    assert _restates_score(mass(mixed)[:, None]) == restates
 
 
 def test_a_column_that_restates_the_score_is_no_weak_segment():
@@ -219,6 +230,11 @@ def test_a_column_that_restates_the_score_is_no_weak_segment():
     y = rng.random(len(step)) < np.array([0.1, 0.1, 0.1, 0.1, 0.2, 0.5, 0.8, 0.95])[step]
     slots = Slots(y * 8 + step, (2, 8), True, None)
     assert weak_segments(slots, [Axis.of(step // 4, 2, False)], 0.05) == []
+    # It goes by weight: one heavy row out of place would outweigh the others' squares.
+    level, weight = step // 2, np.ones(len(step))
+    level[step.argmax()], weight[step.argmax()] = 0, 20
+    slots = Slots(y * 8 + step, (2, 8), True, Weights(weight))
+    assert weak_segments(slots, [Axis.of(level, 4, False)], 0.05) == []
 
 
 def test_a_pair_that_is_hardly_worse_than_its_neighbours_is_not_found_among_few():
@@ -226,3 +242,39 @@ def test_a_pair_that_is_hardly_worse_than_its_neighbours_is_not_found_among_few(
     a, b, place = np.indices((2, 2, 100)).reshape(3, -1)
     slots = labelled(place < np.where(a & b, 38, 20))
     assert weak_segments(slots, [Axis.of(codes, 2, False) for codes in (a, b)], 0.05) == []
+
+
+def test_a_pair_has_to_fall_clearly_short_of_all_rows_too():
+    a, b, place = np.indices((2, 2, 100)).reshape(3, -1)
+    wrong = np.array([[45, 0], [0, 30]])
+    counts = labelled(place < wrong[a, b]).count([a, b], [2, 2])
+    axes = [Axis.of(codes, 2, False) for codes in (a, b)]
+    assert _best(counts, axes, False).shortfall == close(shortfall(0.55, 100, 1 - 75 / 400))
+    counts = labelled(place < np.minimum(wrong, 20)[a, b]).count([a, b], [2, 2])
+    assert _best(counts, axes, False).shortfall == 0
+
+
+def test_rows_in_two_finds_are_set_aside_once():
+    a, b, c, place = np.indices((4, 4, 4, 50)).reshape(4, -1)
+    is_wrong = place < np.select([a == 0, b == 0, c == 0], [50, 30, 8], 0)
+    axes = [Axis.of(codes, 4, False) for codes in (a, b, c)]
+    assert weak_segments(labelled(is_wrong), axes, 0.05) == [[(k, 0, 0)] for k in range(3)]
+
+
+def test_adjusted_accuracy_stays_a_share():
+    # A group of the easy class that is all wrong, and one of the hard class that is all right.
+    groups = np.array([[[[0, 20], [0, 0]], [[0, 0], [20, 0]], [[480, 0], [0, 480]]]], float)
+    assert Skill.of(groups, groups.sum(axis=1), False).value[:2].tolist() == [0, 1]
+
+
+def test_a_group_is_held_to_the_other_groups_where_they_are_worse_than_all_rows():
+    inside = np.array([[0.6 * 50, 0.7 * 150], [50, 150]])
+    assert reference_for(0.65, inside, inside.sum(axis=1)).tolist() == close([0.65, 0.6])
+    assert reference_for(0.65, inside[:, :1], inside[:, 0] + 1e-14).tolist() == [0.65]
+    # Within each group the score is noise, though over all rows it ranks well.
+    groups = np.array([[[[450, 450, 0, 0], [50, 50, 0, 0]], [[0, 0, 50, 50], [0, 0, 450, 450]]]])
+    assert not weak_groups(groups, True, 0.05).any()
+
+
+def test_the_bar_for_one_group_or_none():
+    assert [bar(tried, 0.05) for tried in (0, 1)] == close([stats.norm.isf(0.05)] * 2)

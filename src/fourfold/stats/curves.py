@@ -64,7 +64,7 @@ def gains(sweep: Sweep, groups: int) -> Columns:
     share = np.arange(1, groups + 1) / groups
     found = np.interp(share * total, c.flagged, c.tp)
     in_slice, size = np.diff(found, prepend=0), total / groups
-    last = (c.flagged.searchsorted(share * total * (1 - 1e-12)) - 1).clip(0, len(sweep.scores) - 1)
+    last = c.flagged.searchsorted(share * total * (1 - 1e-12)) - 1
     return {
         "group": np.arange(1, groups + 1),
         "share": share,

@@ -67,6 +67,9 @@ def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
     # Jeffreys' prior on every cell would swamp the data, so its two rows are shared by all classes.
     present = counts.positives > 0
     weight = typical_weight(counts.positives, squares.positives)
+    # A false alarm is a row of another class, and weighs what those do.
+    of_others = typical_weight(counts.negatives, squares.negatives, weight) * present
+    weights = np.stack([weight, weight, of_others])
     shared = 1 / np.count_nonzero(present)
     rows, flagged = (
         np.nan_to_num(ratio(mass**2, square))
@@ -84,12 +87,11 @@ def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
     def cells(of_cell: Array, diagonal: Array, imagined: Array) -> Array:
         missed = np.bincount(actual[pooled], of_cell[pooled], classes)
         mistaken = np.bincount(predicted[pooled], of_cell[pooled], classes)
-        parts = diagonal + imagined, missed + imagined, mistaken + imagined, of_cell[alone]
-        return np.concatenate(parts)
+        return np.append(np.stack([diagonal, missed, mistaken]) + imagined, of_cell[alone])
 
-    mass = cells(confusion.mass, counts.tp, prior * weight)
+    mass = cells(confusion.mass, counts.tp, prior * weights)
     variance = cells(
-        confusion.squares * widening[actual], squares.tp * widening, prior * weight**2 * widening
+        confusion.squares * widening[actual], squares.tp * widening, prior * weights**2 * widening
     )
 
     def as_counts(drawn: Array) -> Counts:

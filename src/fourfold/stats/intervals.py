@@ -43,7 +43,7 @@ def wilson(share: Array | float, rows: Array | float, z: float) -> tuple[Array, 
 
 def of_share(mass: Share, squares: Share, settings: Settings) -> Interval:
     """Wilson's interval, on the number of equal rows that would vary as much as these do."""
-    share = ratio(*mass).clip(0, 1)
+    share = ratio(*mass)
     # Weights may differ between hits and misses. One typical row steadies each side's figure.
     typical = ratio(squares.whole, mass.whole)
     of_hit = (squares.part + typical**2) / (mass.part + typical)

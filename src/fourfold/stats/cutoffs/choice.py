@@ -1,6 +1,5 @@
 """Choose one model's cutoff by a rule, searching every distinct score."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,7 +69,8 @@ class Choice:
         if goal is None:
             return None
         gain = merit[best] - goal.sign * self.card.idle_value(goal)
-        allowance = max(self.card.interval(goal).se, 0 if math.isnan(gain) else _NEAR_SHARE * gain)
+        # Where doing nothing has no value, as for precision, the gain is NaN and never the larger.
+        allowance = max(self.card.interval(goal).se, _NEAR_SHARE * gain)
         worse = np.flatnonzero(merit < merit[best] - allowance)
         split = worse.searchsorted(best)
         first = worse[split - 1] + 1 if split else 0

@@ -45,7 +45,7 @@ def _fold_shares(sweep: Sweep) -> Array:
     The split is drawn on the tally and not on the rows, so that their order cannot matter.
     """
     groups = len(sweep.scores)
-    repeats = max(1, min(_MOST_REPEATS, _MOST_GROUPS // groups))
+    repeats = min(_MOST_REPEATS, _MOST_GROUPS // groups)
     effective = np.nan_to_num(ratio(np.square(sweep.mass, dtype=np.float64), sweep.squares))
     rows = np.rint(effective.round(6)).astype(np.int64)
     chance = np.full(FOLDS, 1 / FOLDS)
@@ -74,6 +74,5 @@ def _held_out_reach(training: Search) -> Array:
             reach[fold] = len(scores)
         elif position:
             upper, lower = float(scores[position - 1]), float(scores[position + later[0]])
-            between = scores[position : position + later[0]]
-            reach[fold] += np.count_nonzero(between > upper / 2 + lower / 2)
+            reach[fold] += np.count_nonzero(scores[position:] > upper / 2 + lower / 2)
     return reach

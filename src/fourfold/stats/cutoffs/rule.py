@@ -123,7 +123,7 @@ class Search:
         """Among equally good positions, the one that flags the fewest rows."""
         top = self.merit.max(axis=-1, keepdims=True)
         is_cost = self.rule.goal is None or self.rule.goal.metric.family == "cost"
-        slack = _ROUNDING * np.maximum(np.abs(np.nan_to_num(top, neginf=0)), 0 if is_cost else 0.01)
+        slack = _ROUNDING * np.maximum(np.abs(top), 0 if is_cost else 0.01)
         position: Array = (self.merit >= top - slack).argmax(axis=-1)
         return position
 
@@ -141,7 +141,7 @@ def cutoff_at(scores: Array, position: int) -> float:
     middle, leeway = lower / 2 + upper / 2, (upper - lower) / 10
     for digits in range(1, 18):
         short = float(f"{middle:.{digits}g}")
-        if abs(short - middle) <= leeway and lower <= float(in_precision_of(scores, short)) < upper:
+        if abs(short - middle) <= leeway and lower < float(in_precision_of(scores, short)) < upper:
             return short
     return _shortest(scores[position])
 

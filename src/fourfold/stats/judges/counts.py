@@ -60,12 +60,12 @@ class CountJudge:
 
     def _wilson(self, metric: Metric) -> Interval | None:
         mass = counting.applied(metric, self.confusion.counts, self._settings)
-        squares = counting.applied(metric, self.confusion.square_counts, self._settings)
-        if not isinstance(mass, Share) or not isinstance(squares, Share):
+        if not isinstance(mass, Share):
             return None
         if self._shares_are_known and metric.among not in ("positives", "negatives"):
             return None
-        return intervals.of_share(mass, squares, self._settings)
+        squares = counting.applied(metric, self.confusion.square_counts, self._settings)
+        return intervals.of_share(mass, Share(*squares), self._settings)
 
     def _of_largest(self, metric: Metric) -> Interval:
         """Of several close classes one leads by luck, so the lower end allows for each of them."""
@@ -109,7 +109,7 @@ class CountJudge:
         settings, value = self._settings, self.value(ask)
         draws, centre = (tables.value(ask) for tables in self._matrix_draws)
         draws = draws[np.isfinite(draws)]
-        mean, se = intervals.mean_and_sd(draws) if len(draws) else (value, 0)
+        mean, se = intervals.mean_and_sd(draws)
         if se < _NO_NOISE:
             return Interval(value, value, 0.0, "fixed by the classes")
         method = "Dirichlet draws on the cells, centred"

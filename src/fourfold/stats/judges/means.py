@@ -27,7 +27,7 @@ def _of_mean(
 ) -> Interval:
     whole = sum(parts, Moments())
     scatter = sum(p.spread for p in parts) if tallies.truth.shares_are_known else whole.spread
-    worth = whole.mass**2 / whole.squares * (bounds[1] - bounds[0]) / (typical or 1)
+    worth = whole.mass**2 / whole.squares * ((bounds[1] - bounds[0]) / typical if typical else 1)
     return intervals.of_variance(mean, scatter / whole.mass**2, worth, bounds, settings, _METHOD)
 
 
@@ -87,7 +87,7 @@ class CalibrationJudge(NamedTuple):
         of_side = (bins.squares[:, used] + typical**2) / (bins.mass[:, used] + typical)
         weight = rate * of_side[0] + (1 - rate) * of_side[1]
         noise = np.sqrt(mass * weight * rate * (1 - rate)) / mass.sum() + 1e-15
-        gap = np.abs(promised - seen) * mass / mass.sum()
+        gap = (promised - seen) * mass / mass.sum()
 
         # Noise adds to an absolute gap, most where the true gap is small.
         bias = float((noise * np.exp(-((gap / noise) ** 2) / 8)).sum()) * math.sqrt(2 / math.pi)

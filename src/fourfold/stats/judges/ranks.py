@@ -114,8 +114,9 @@ class RankJudge:
         worth = sampling.worth(stairs.ranking)
         if sampling.variance:
             return _Noise(sampling.variance(stairs, value), worth, 0.0)
+        assert sampling.bias is not None
         outline, known = stairs.outline, self._tallies.truth.shares_are_known
-        bias = sampling.bias(value, worth, len(outline.scores)) if sampling.bias else 0.0
+        bias = sampling.bias(value, worth, len(outline.scores))
         return _Noise(variance_of_sweep(outline, sampling.influence(outline), known), worth, bias)
 
     @cached_property

@@ -41,7 +41,7 @@ class Sampling:
     variance: Callable[[Staircase, float], float] | None = None
     #: Whether a good model's shortfall is many slight errors, and not a few whole ones.
     has_small_errors: bool = False
-    #: How far it overshoots on average, given the value, the worth and the distinct scores.
+    #: Without an exact variance: how far it overshoots, by value, worth and distinct scores.
     bias: Callable[[float, float, int], float] | None = None
 
 

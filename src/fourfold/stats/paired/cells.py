@@ -102,5 +102,4 @@ def _drawn_variance(joint: _Joint, truth: Truth, ask: Ask, settings: Settings) -
         Tables(Counts.of_cells(actual, answer, drawn, truth.classes), settings).value(ask)
         for answer in (first, second)
     )
-    differences = (of_first - of_second)[np.isfinite(of_first - of_second)]
-    return float(differences.var()) if len(differences) else 0.0
+    return float(np.nanvar(of_first - of_second))

@@ -110,7 +110,7 @@ def weak_segments(slots: Slots, axes: Sequence[Axis], alpha: float) -> list[list
         )
         is_left &= ~inside
         for other, gone in zip(keys, counted(keys, np.flatnonzero(inside)), strict=True):
-            counts[other] = np.where(counts[other] - gone > 1e-9 * gone, counts[other] - gone, 0)
+            counts[other] = _without(counts[other], gone)
     return found
 
 
@@ -137,11 +137,16 @@ def _best(counts: Array, axes: Sequence[Axis], is_ranking: bool) -> _Best:
     if len(axes) == 2 and shortfall.any():
         for place in (0, 1):
             alone = over_spans(counts, [place]).sum(axis=2 - place, keepdims=True)
-            rest = Skill.of((alone - inside).clip(0), whole, is_ranking)
+            rest = Skill.of(_without(alone, inside), whole, is_ranking)
             both = skill.worth * rest.worth / np.maximum(skill.worth + rest.worth, 1)
             shortfall *= Skill(skill.value, both).shortfall(rest.value) > _PAIR_ADDS
     spans = np.unravel_index(shortfall.argmax(), shortfall.shape)
     return _Best(float(shortfall.max()), tuple(map(int, spans)), int(np.count_nonzero(skill.worth)))
+
+
+def _without(whole: Array, part: Array) -> Array:
+    """Exactly 0 where nothing is left, because rounding dust would pass for a group of rows."""
+    return np.where(whole - part > 1e-9 * part, whole - part, 0)
 
 
 def _restates_score(mass: Array) -> bool:
