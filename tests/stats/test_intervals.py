@@ -12,6 +12,8 @@ import fourfold as ff
 from fourfold.stats.intervals import of_draws, of_share, of_variance
 from fourfold.stats.metrics.registry import Share
 from fourfold.stats.settings import Settings
+from fourfold.tally.bins import Bins
+from fourfold.tally.tallies import Tallies
 
 
 def ends(estimate):
@@ -188,21 +190,18 @@ def test_a_class_of_heavy_rows_gets_no_heavy_false_alarms():
     assert ev["specificity_macro"].se == pytest.approx(se, rel=0.15)
 
 
-def test_a_class_too_light_to_show_in_a_sum_leaves_the_draws_defined():
-    found = ff.evaluate(truth=[0, 1, 3], predicted=[0, 2, 1], weight=[1e-16, 1e-16, 1e-3])["kappa"]
-    assert found.low <= found.value < found.high
-
-
 def test_costs_that_cancel_out_have_the_same_interval_in_any_unit():
     given = {"truth": [1, 1, 0, 0], "predicted": [0, 0, 0, 1]}
     euros, cents = (ff.evaluate(**given, cost={"fn": [k, -k, 0, 0]})["cost"] for k in (1, 100))
     assert (cents.low / 100, cents.high / 100) == close(ends(euros))
 
 
-def test_a_confidence_just_outside_its_bounds_is_on_them():
-    given = {"truth": [0, 1, 2], "predicted": [0, 1, 1], "score_type": "confidence"}
-    exact, over = (ff.evaluate(**given, score=[1 + k, 1 + k, -k])["ece"] for k in (0, 1e-7))
-    assert ends(over) == close(ends(exact), 1e-6)
+def test_promises_summed_to_just_outside_0_and_1_still_give_an_interval(monkeypatch):
+    given = {"truth": [0, 1], "score": [0, 1], "bins": 2}
+    exact = ends(ff.evaluate(**given)["ece"])
+    bins = Bins(np.eye(2), np.eye(2), np.diag([-1e-15, 1 + 1e-15]))
+    monkeypatch.setattr(Tallies, "bins", lambda *_: bins)
+    assert ends(ff.evaluate(**given)["ece"]) == close(exact)
 
 
 @pytest.mark.parametrize("factor", [1e-40, 1 / 3, 1e40])

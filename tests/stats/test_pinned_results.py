@@ -64,7 +64,6 @@ def with_rare_class(given, rows):
 
 
 COST = {"cost": "fn=4,fp=1,tp=-1"}
-TWO_COLUMNS = drawn(80) | {"score": [1, 0] + drawn(80)["score"][:, None] * [-1, 1]}
 EVALUATIONS = {
     "two classes": drawn(200) | {"beta": 2},
     "ties": drawn(200, digits=1) | {"confidence": 0.9, "bins": 4},
@@ -94,8 +93,7 @@ EVALUATIONS = {
     "best under limits": drawn(150) | COST | {"subject_to": "precision>=0.6", "top": 40},
     "best of thousands": drawn(4500) | {"cutoff": "best"},
     "best of joined scores": drawn(21_000, digits=9) | COST,
-    "two columns": TWO_COLUMNS,
-    "two columns, oversampled": TWO_COLUMNS | {"prevalence": 0.1},
+    "costs that cancel out": labels([1, 1, 0, 0], [0, 0, 0, 1], cost={"fn": [1, -1, 0, 0]}),
     "a constant column": drawn(40, 3) | {"score": drawn(40, 3)["score"] * [1, 1, 0]},
     "three classes": drawn(90, 3, strength=1),
     "three weighted classes": drawn(90, 3, weighted=True) | {"cost": "0,1,2;1,0,1;5,3,0"},
@@ -141,9 +139,10 @@ COMPARISONS = {
     | {"goal": "mcc"},
 }
 
-# Too large for all their figures.
 MANY = {"truth": np.arange(17_000), "predicted": np.arange(17_000) // 2 * 2}
+# Figures that `to_dict()` leaves out, or of inputs too large to work out all.
 SINGLE_FIGURES = {
+    "average_precision_weighted": drawn(80) | {"prevalence": 0.1},
     "roc_auc_macro": drawn(700, 230),
     "kappa": MANY,
     "f1[0]": MANY | {"weight": np.arange(17_000) % 3200 + 1000},

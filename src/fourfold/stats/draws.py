@@ -97,7 +97,7 @@ def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
     def as_counts(drawn: Array) -> Counts:
         tp, missed, mistaken, single = np.split(drawn, classes * np.arange(1, 4), axis=-1)
         # Every pooled miss is some other class's false alarm.
-        mistaken = mistaken * (missed.sum(axis=-1) / (mistaken.sum(axis=-1) + 1e-300))[..., None]
+        mistaken = mistaken * (missed.sum(axis=-1) / mistaken.sum(axis=-1))[..., None]
         singles = Counts.of_cells(actual[alone], predicted[alone], single, classes)
         # In this layout a sum over the classes adds whole columns, which is several times faster.
         tp, fp, fn = map(np.asfortranarray, (tp, singles.fp + mistaken, singles.fn + missed))
