@@ -210,3 +210,13 @@ def test_the_scale_of_weights_changes_no_draw(factor):
     weight = np.random.default_rng(0).random(len(y))
     plain, scaled = (ff.evaluate(truth=y, score=p, weight=weight * k) for k in (1, factor))
     assert ends(scaled["mcc"]) == close(ends(plain["mcc"]), 1e-8)
+
+
+def test_rounding_takes_no_perfect_figure_past_its_bound():
+    y = np.arange(30) % 3
+    for seed in range(15):
+        rng = np.random.default_rng(seed)
+        score, weight = np.eye(3)[y] + rng.random((30, 3)) / 2, rng.random(30)
+        ev = ff.evaluate(truth=y, score=score, weight=weight)
+        for name in ("mcc", "ks[0]", "average_precision[0]", "average_precision_macro"):
+            assert 1 - 1e-12 < ev[name].value <= ev[name].high <= 1, name
