@@ -216,7 +216,7 @@ def test_rounding_takes_no_perfect_figure_past_its_bound():
     y = np.arange(30) % 3
     for seed in range(15):
         rng = np.random.default_rng(seed)
-        score, weight = np.eye(3)[y] + rng.random((30, 3)) / 2, rng.random(30)
+        score, weight = np.eye(3)[y] + rng.random((30, 3)) / 2, rng.lognormal(0, 2, 30)
         ev = ff.evaluate(truth=y, score=score, weight=weight)
-        for name in ("mcc", "ks[0]", "average_precision[0]", "average_precision_macro"):
+        for name in ("mcc", "ks[0]", *(f"average_precision[{k}]" for k in range(3))):
             assert 1 - 1e-12 < ev[name].value <= ev[name].high <= 1, name
