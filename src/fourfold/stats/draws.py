@@ -1,7 +1,5 @@
 """Plausible true tables, drawn on the cells. The cost does not depend on the number of rows."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fourfold.stats.metrics.registry import ratio
@@ -69,6 +67,9 @@ def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
     # Jeffreys' prior on every cell would swamp the data, so its two rows are shared by all classes.
     present = counts.positives > 0
     weight = typical_weight(counts.positives, squares.positives)
+    # A false alarm is a row of another class, and weighs what those do.
+    of_others = typical_weight(counts.negatives, squares.negatives, weight) * present
+    weights = np.stack([weight, weight, of_others])
     shared = 1 / np.count_nonzero(present)
     rows, flagged = (
         np.nan_to_num(ratio(mass**2, square))
@@ -86,23 +87,22 @@ def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
     def cells(of_cell: Array, diagonal: Array, imagined: Array) -> Array:
         missed = np.bincount(actual[pooled], of_cell[pooled], classes)
         mistaken = np.bincount(predicted[pooled], of_cell[pooled], classes)
-        parts = diagonal + imagined, missed + imagined, mistaken + imagined, of_cell[alone]
-        return np.concatenate(parts)
+        return np.append(np.stack([diagonal, missed, mistaken]) + imagined, of_cell[alone])
 
-    mass = cells(confusion.mass, counts.tp, prior * weight)
+    mass = cells(confusion.mass, counts.tp, prior * weights)
     variance = cells(
-        confusion.squares * widening[actual], squares.tp * widening, prior * weight**2 * widening
+        confusion.squares * widening[actual], squares.tp * widening, prior * weights**2 * widening
     )
 
     def as_counts(drawn: Array) -> Counts:
         tp, missed, mistaken, single = np.split(drawn, classes * np.arange(1, 4), axis=-1)
         # Every pooled miss is some other class's false alarm.
-        total_missed = missed.sum(axis=-1, keepdims=True)
-        mistaken = mistaken * (total_missed / (mistaken.sum(axis=-1, keepdims=True) + 1e-300))
+        mistaken = mistaken * (missed.sum(axis=-1) / mistaken.sum(axis=-1))[..., None]
         singles = Counts.of_cells(actual[alone], predicted[alone], single, classes)
-        table = Counts(tp, singles.fp + mistaken, singles.fn + missed, singles.tn)
-        total = table.positives.sum(axis=-1, keepdims=True)
-        return replace(table, tn=np.maximum(total - table.positives - table.fp, 0))
+        # In this layout a sum over the classes adds whole columns, which is several times faster.
+        tp, fp, fn = map(np.asfortranarray, (tp, singles.fp + mistaken, singles.fn + missed))
+        total = (tp + fn).sum(axis=-1, keepdims=True)
+        return Counts(tp, fp, fn, np.maximum(total - tp - fn - fp, 0))
 
     return as_counts(gamma_cells(mass, variance, draw_count(len(mass), 24))), as_counts(mass)
 
