@@ -220,7 +220,8 @@ def test_scikit_learns_own_tests_pass(tmp_path):
         "--pyargs",
         *modules,
     ]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+    folders = Path(__file__).parent, Path(ff.__file__).parents[1]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
     done = subprocess.run(
         command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
     )

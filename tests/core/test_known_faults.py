@@ -190,3 +190,10 @@ def test_stale_cached_metric(case):
         assert ev.at(cutoff)["accuracy"].value == right[f"{cutoff}.accuracy"]
     with pytest.raises(ff.InputError):
         ev.at("half")
+
+
+def test_tiny_weights_beside_a_heavy_one_keep_their_true_negatives():
+    ev = ff.evaluate(truth=[0, 1, 3], predicted=[0, 2, 1], weight=[1e-20, 3e-20, 1e-3])
+    assert ev["npv[3]"].value == pytest.approx(4e-17)
+    assert ev["specificity[3]"].value == 1
+    assert 0 < ev["specificity[3]"].low < 0.5

@@ -51,10 +51,11 @@ class Counts:
         if classes == 2:
             return cls(tp, fp, fn, tp[..., ::-1])
         tn = np.maximum(mass.sum(axis=-1, keepdims=True) - tp - fp - fn, 0)
-        # Subtraction leaves rounding dust where a class is in every cell and the true sum is 0.
-        for code in {*actual[:1].tolist(), *predicted[:1].tolist()}:
-            if ((actual == code) | (predicted == code)).all():
-                tn[..., code] = 0
+        # Subtraction leaves only rounding dust where a class has nearly all of the mass. Such a
+        # class is in the heaviest cell.
+        heaviest = np.argmax(mass[(0,) * (mass.ndim - 1)], keepdims=True) if len(actual) else []
+        for code in {*actual[heaviest].tolist(), *predicted[heaviest].tolist()}:
+            tn[..., code] = np.einsum("...i,i", mass, (actual != code) & (predicted != code))
         return cls(tp, fp, fn, tn)
 
     @classmethod
