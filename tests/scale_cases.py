@@ -73,8 +73,6 @@ def assert_agree(counted, held, but="error_bound"):
     )
     assert ours.keys() == theirs.keys()
     for path, leaf in theirs.items():
-        if re.search(r"/by/.*(macro|micro)/(worst|best)$", path):
-            continue  # some averages are the same in every group, and rounding picks one
         # These two take their noise from quantiles, which fall differently among pooled ties.
         is_rough = re.search(r"/(ks|average_precision)\w*/(low|high|se)$", path)
         wanted = close(leaf, 1e-3 if is_rough else 1e-7) if isinstance(leaf, float) else leaf

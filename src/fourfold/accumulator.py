@@ -1,5 +1,7 @@
 """Evaluate predictions that arrive batch by batch, or in several processes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
@@ -19,6 +21,7 @@ from fourfold.scan.request import Answers, Request
 from fourfold.scan.scale.passes import check_countable
 from fourfold.scan.scale.running import Running
 from fourfold.scan.scanning import scan
+from fourfold.scan.sizing import NeedsRows
 from fourfold.scan.spelling import text_of
 from fourfold.scan.weighting import weights_of
 from fourfold.tables import open_table
@@ -57,7 +60,8 @@ class Accumulator:
                 f"An Accumulator does not take {listed(refused)}. Weights and counts go to "
                 "update(); for groups, keep one Accumulator each."
             )
-        check_countable(self._given.request(None, None, []), self._given.values.get("score_type"))
+        with _without_rows():
+            check_countable(self._given.request(None, None, []), options.get("score_type"))
         #: The number of rows passed so far, with those that will be left out.
         self.rows = 0
         self._form: _Form | None = None
@@ -166,7 +170,9 @@ class Accumulator:
         if batches:
             # Shards must not all sample the same places, and a rerun must.
             seed = crc32(batches[0].head(100).hash_rows().to_numpy().tobytes())
-            self._counted = self._with(Running.of(self._request(batches), self._given.needs, seed))
+            with _without_rows():
+                running = Running.of(self._request(batches), self._given.needs, seed)
+            self._counted = self._with(running)
         self._waiting, self._waiting_values = [], 0
 
     def _with(self, counted: Running) -> Running:
@@ -183,6 +189,16 @@ class Accumulator:
         answers = Answers(model, has.get("predicted"), has.get("score"), self._form.classes, kind)
         request = self._given.request(table, "truth", [answers])
         return replace(request, weight=has.get("weight"), count=has.get("count"))
+
+
+@contextmanager
+def _without_rows() -> Iterator[None]:
+    try:
+        yield
+    except NeedsRows as error:
+        raise InputError(
+            f"{error.what} needs all rows, and an Accumulator lets them go. Use evaluate."
+        ) from None
 
 
 def _texts(labels: Coded) -> pl.Series:

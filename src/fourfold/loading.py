@@ -114,7 +114,7 @@ def _recipe(truth: Any, columns: Sequence[Answers], fitted: Any, given: Given) -
         "predicted": {m.name: m.predicted for m in columns if isinstance(m.predicted, str)},
         "score": {m.name: m.score for m in columns if isinstance(m.score, str)},
         "model": {name: model for name, model in (fitted or {}).items() if is_typable(model)},
-        **given.values,
+        **given.as_typed,
     }
     return {name: value for name, value in recipe.items() if is_typable(value)}
 

@@ -7,10 +7,12 @@ from typing import Any, TypedDict, TypeVar
 
 from fourfold.choices import Case, Engine, MatrixRows, Normalize, ScoreType
 from fourfold.errors import InputError, quoted, suggestion
+from fourfold.report.wording import exact
 from fourfold.results.matrix import Layout
 from fourfold.results.plan import Wishes
 from fourfold.scan.request import Answers, Request
 from fourfold.scan.sizing import Needs, Sizing
+from fourfold.scan.typed_matrix import read_matrix
 from fourfold.stats.cutoffs.rule import parse_cutoff
 from fourfold.stats.settings import Settings
 from fourfold.tables import ReadOptions, Table
@@ -118,6 +120,17 @@ class Given:
         return Needs(
             parse_cutoff(self.wishes.cutoff), settings.bins, settings.top_k, self.sizing.limit
         )
+
+    @property
+    def as_typed(self) -> dict[str, Any]:
+        """With classes and a cost matrix as a command line has them."""
+        typed = dict(self.values)
+        if "classes" in typed:
+            typed["classes"] = [str(label) for label in typed["classes"]]
+        if not isinstance(cost := typed.get("cost", ""), str | Mapping):
+            cells = read_matrix(cost, "--cost", is_transposed=False).tolist()
+            typed["cost"] = ";".join(",".join(map(exact, line)) for line in cells)
+        return typed
 
     def request(self, table: Table | None, truth: Any, models: Sequence[Answers]) -> Request:
         return self._group(

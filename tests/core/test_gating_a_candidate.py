@@ -1,5 +1,6 @@
 """`--no-worse-than`, on candidates that look fine by the goal and are not."""
 
+import numpy as np
 import polars as pl
 import pytest
 from oracles import class_sample, codes, sample
@@ -65,3 +66,23 @@ def test_gaps_are_not_blamed_on_the_candidate():
     old = P.copy()
     old[:600] = float("nan")
     assert "FAIL rows answered: " in gated(P, old=old).summary()
+
+
+def test_a_candidate_passes_where_only_the_old_model_misses_the_limit():
+    limited = {"goal": "recall", "subject_to": ["precision>=0.6", "recall>=0.3"]}
+    (gate,) = gated(P, old=P[::-1], **limited).gates
+    assert gate.passed
+    assert "'old' is ruled out. No cutoff meets" in gate.message
+    (gate,) = gated(P[::-1], **limited).gates
+    assert not gate.passed
+    assert "'new' is ruled out" in gate.message
+
+
+def test_with_a_rare_class_the_verdict_agrees_with_the_interval():
+    new = np.r_[np.ones(5), np.linspace(0, 0.99, 95)]
+    old = np.r_[np.linspace(0.8, 0.88, 5), np.linspace(0, 1, 95)]
+    compared = gated(new, [1] * 5 + [0] * 95, old)
+    (pair,) = compared.pairs().to_dicts()
+    assert pair["low"] < 0 < pair["high"]
+    assert pair["p"] > 0.05
+    assert compared.tied == ["old"]

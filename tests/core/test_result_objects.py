@@ -58,7 +58,7 @@ def test_curves_of_one_class_among_many():
     ("given", "ask", "message"),
     [
         ({"predicted": Y}, lambda ev: ev.curve("roc"), "only labels"),
-        ({"predicted": Y}, lambda ev: ev.at(0.3), "one score"),
+        ({"predicted": Y}, lambda ev: ev.at(0.3), "only labels"),
         ({"score": P * 9}, lambda ev: ev.matrix, "no natural cutoff"),
         ({"score": P * 9}, lambda ev: ev.curve("net_benefit"), "needs probabilities"),
         ({"score": P * 9}, lambda ev: ev["brier"], "needs probabilities"),

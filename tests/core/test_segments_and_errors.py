@@ -207,3 +207,22 @@ def test_a_tiny_group_does_not_hide_a_weak_one():
         ff.evaluate({"y": y, "p": p, "r": region}, truth="y", score="p", by="r").summary().split()
     )
     assert "within what chance explains. Chance does not explain the weakness of r = West." in text
+
+
+def test_counts_move_the_edges_of_bins_as_repeated_rows_do():
+    y, p = sample(40)
+    rows = pl.DataFrame({"y": y, "p": p, "x": np.arange(40.0)[::-1], "n": [9] * 10 + [1] * 30})
+    repeated = rows[np.repeat(np.arange(40), rows["n"])]
+    counted, plain = (
+        ff.evaluate(table, truth="y", score="p", by="x", **more).segments()["where", "rows"]
+        for table, more in ((rows, {"count": "n"}), (repeated, {}))
+    )
+    assert counted.equals(plain)
+
+
+def test_a_large_weak_group_is_not_hidden_by_its_pull_on_the_whole():
+    y, p = sample(1200, prevalence=0.2, distance=1.1)
+    region = np.arange(1200) % 2
+    p = np.where(region, p, 0.58 * p + 0.42 * p[::-1])
+    ev = ff.evaluate({"y": y, "p": p, "region": region}, truth="y", score="p")
+    assert [segment.where for segment in ev.weak_segments] == ["region = 0"]

@@ -160,3 +160,12 @@ def test_a_cell_shows_its_rows_at_the_cutoff(open_report, customers):
         page.keyboard.press("Escape")
     page.click("#segment-table tr:has-text('Islands') >> text=Worst rows")
     assert set(page.locator("#rows tbody tr > :nth-child(7)").all_inner_texts()) == {"Islands"}
+
+
+def test_rows_of_one_class_draw_no_curve_and_agree_with_the_result(open_report):
+    scores = [0.1, 0.7, 0.8, 0.9]
+    compared = ff.compare(truth=[1] * 4, score={"a": scores, "b": scores[::-1]})
+    page = open_report(compared)
+    assert not page.is_visible("#chart-roc")
+    assert compared["a"]["balanced_accuracy"].value == 0.75
+    assert page.inner_text("[data-metric=balanced_accuracy]") == "75.0%"

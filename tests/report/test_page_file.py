@@ -157,3 +157,10 @@ def test_a_damaged_cache_is_rebuilt(bundle_cache):
     cached.write_bytes(cached.read_bytes()[:1000])
     assert len(chart_library()) == len(script)
     assert cached.stat().st_size > len(script)
+
+
+def test_the_command_keeps_the_order_of_a_cost_matrix(tmp_path):
+    (path := tmp_path / "c.csv").write_text("y,p\n0,0\n1,0\n1,0\n0,0\n1,1\n")
+    ev = ff.evaluate(path, truth="y", predicted="p", classes=[1, 0], cost=[[0, 10], [1.5, 0]])
+    command = reproducing(ev)["command"]
+    assert "--classes 1,0 --cost '0,10;1.5,0'" in command

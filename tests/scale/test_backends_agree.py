@@ -1,5 +1,7 @@
 """Every backend against the in-memory result."""
 
+import pickle
+
 import polars as pl
 import pytest
 from oracles import close
@@ -15,6 +17,7 @@ CASES = {
     "groups": (binary, MESSY | {"by": ["region", "fold"], "count": "n"}),
     "labels that mean missing": (binary, {"truth": "y", "predicted": "said", "score": "other"}),
     "labels alone": (binary, {"truth": "y", "predicted": "said", "weight": "w", "by": "fold"}),
+    "nothing but labels": (binary, {"truth": "y", "predicted": "said"}),
     "float32 on the cutoff": (binary, {"truth": "y", "score": "single", "cutoff": 0.3}),
     "numbers as text": (binary, {"truth": "y", "score": "spelt", "top": "10%"}),
     "logits, oversampled": (
@@ -120,3 +123,8 @@ def test_what_cannot_be_done_is_refused_in_one_line(backend, call, message):
 def test_no_rows(backend):
     with pytest.raises(ff.InputError, match="no rows"):
         ff.evaluate(**backend(binary().clear()), truth="y", score="other")
+
+
+def test_a_counted_result_can_be_pickled(backend):
+    counted = ff.evaluate(**backend(binary()), **MESSY)
+    assert pickle.loads(pickle.dumps(counted)).to_dict() == counted.to_dict()

@@ -67,6 +67,7 @@ def test_ctrl_c_cancels_the_job_and_keeps_the_session(spark, ctrl_c):
     with pytest.raises(KeyboardInterrupt):
         ff.evaluate(endless, truth="y", score="p")
     assert spark.range(10).count() == 10
+    spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()  # the tracker hears of it late
     assert not spark.sparkContext.statusTracker().getActiveJobsIds()
 
 

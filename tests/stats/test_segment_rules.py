@@ -8,7 +8,7 @@ from oracles import close
 from scipy import optimize, stats
 
 from fourfold.stats.weakness.search import Axis, _best, _restates_score, weak_segments
-from fourfold.stats.weakness.skill import Skill, bar, reference_for, weak_groups
+from fourfold.stats.weakness.skill import Skill, bar, weak_groups
 from fourfold.tally.slots import Slots
 from fourfold.tally.weights import Weights
 
@@ -17,9 +17,9 @@ def test_the_least_rows_gap_and_variance():
     groups = np.array([[[[5, 5], [5, 5]], [[5, 5], [5, 4]], [[0, 0], [0, 0]]]], float)
     for is_ranking, worth in ((True, [12.5, 0, 0]), (False, [20, 0, 0])):
         assert Skill.of(groups, groups.sum(axis=1), is_ranking).worth.tolist() == worth
-    found = Skill(np.array([0, 0.001]), np.array([400, 400])).shortfall(0.05)
+    found = Skill(np.array([0, 0.001]), np.array([800, 800])).short_of(Skill(0.05, 800))
     assert found.tolist() == close([0.05 / math.sqrt(0.05 * 0.95 / 400), 0])
-    assert Skill(np.array(0), np.array(25)).shortfall(1) == close(50)
+    assert Skill(np.array(0), np.array(50)).short_of(Skill(1, 50)) == close(50)
 
 
 def test_only_the_commonest_values_are_tried():
@@ -112,7 +112,7 @@ def test_a_pair_has_to_fall_clearly_short_of_all_rows_too():
     counts = labelled(place < wrong[a, b]).count([a, b], [2, 2])
     axes = [Axis.of(codes, 2, False) for codes in (a, b)]
     assert _best(counts, axes, False).shortfall == close(
-        (0.45 - 75 / 400) / math.sqrt(0.45 * 0.55 / 100)
+        (0.45 - 30 / 300) / math.sqrt(0.45 * 0.55 * (1 / 100 + 1 / 300))
     )
     counts = labelled(place < np.minimum(wrong, 20)[a, b]).count([a, b], [2, 2])
     assert _best(counts, axes, False).shortfall == 0
@@ -132,9 +132,13 @@ def test_adjusted_accuracy_stays_a_share():
 
 
 def test_a_group_is_held_to_the_other_groups_where_they_are_worse_than_all_rows():
-    inside = np.array([[0.6 * 50, 0.7 * 150], [50, 150]])
-    assert reference_for(0.65, inside, inside.sum(axis=1)).tolist() == close([0.65, 0.6])
-    assert reference_for(0.65, inside[:, :1], inside[:, 0] + 1e-14).tolist() == [0.65]
+    groups, overall = Skill(np.array([0.6, 0.7]), np.array([50, 150])), Skill(0.9, np.array(200))
+    inside = np.stack([groups.worth * groups.value, groups.worth])
+    expected = 0.1 / math.sqrt(0.24 / 50 + 0.24 / 150), 0
+    assert groups.shortfall(overall, inside, inside.sum(axis=1)).tolist() == close(expected)
+    # With no other group to go by, all rows stand in.
+    alone = groups.shortfall(overall, inside[:, :1], inside[:, 0] + 1e-14)[0]
+    assert alone == close(0.3 / math.sqrt(0.24 / 50 + 0.24 / 200))
     # Within each group the score is noise, though over all rows it ranks well.
     groups = np.array([[[[450, 450, 0, 0], [50, 50, 0, 0]], [[0, 0, 50, 50], [0, 0, 450, 450]]]])
     assert not weak_groups(groups, True, 0.05).any()

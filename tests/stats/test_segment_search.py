@@ -74,7 +74,7 @@ class Rows:
     def shortfalls(self, key):
         """For each segment of these columns that is large enough to judge."""
         cells = [self.within(key, spans) for spans in product(*(SPANS[c][: SIZES[c]] for c in key))]
-        skills, overall = [self.skill(cell) for cell in cells], self.skill(self.left)[0]
+        skills, overall = [self.skill(cell) for cell in cells], self.skill(self.left)
         found = {}
         for spans in product(*(SPANS[c] for c in key)):
             inside = self.within(key, spans)
@@ -82,11 +82,13 @@ class Rows:
             others = [
                 s for s, cell in zip(skills, cells, strict=True) if s[1] and not inside[cell].any()
             ]
-            reference = min(overall, fmean(*zip(*others, strict=True))) if others else overall
-            z = shortfall(value, worth, reference)
+            rival = overall
+            if others:
+                rival = fmean(*zip(*others, strict=True)), sum(worth for _, worth in others)
+            z = shortfall(value, worth, *rival) if overall[0] - value >= 0.05 else 0
             for c, span in zip(key, spans, strict=True) if len(key) == 2 and z else ():
-                rest, rest_worth = self.skill(self.within([c], [span]) & ~inside)
-                z *= min(z, shortfall(value, worth * rest_worth / (worth + rest_worth), rest)) > 3
+                rest = self.skill(self.within([c], [span]) & ~inside)
+                z *= min(z, shortfall(value, worth, *rest)) > 3
             if worth:
                 found[spans] = z
         return found
@@ -103,13 +105,12 @@ class Rows:
         )
 
 
-def shortfall(value, worth, reference):
-    variance = max(value * (1 - value), reference * (1 - reference), 0.01)
-    return (
-        (reference - value) / math.sqrt(variance / worth)
-        if worth and reference - value >= 0.05
-        else 0
-    )
+def shortfall(value, worth, rival, rival_worth):
+    """The z-test of two proportions."""
+    if not (worth and rival_worth and rival - value >= 0.05):
+        return 0
+    variance = max(value * (1 - value), rival * (1 - rival), 0.01)
+    return (rival - value) / math.sqrt(variance / worth + variance / rival_worth)
 
 
 every_kind = pytest.mark.parametrize(

@@ -62,7 +62,8 @@ def _shortcoming(ev: Evaluation) -> str | None:
         message = f"{unbeaten} {against_nothing(ev)}"
         if auc and auc.low > 0.5 and card.tallies.prediction.has_one_score:
             message += (
-                " The scores do rank well: pick a cutoff with --cost, --top or --cutoff best."
+                " The scores do rank well: pick a cutoff with --cost, "
+                f"--top or {ev.plan.best_cutoff}."
             )
         return message
     if card.interval(Ask(METRICS["kappa"])).low > 0 or (auc and auc.low > 0.5):

@@ -92,13 +92,13 @@ def _too_few(data: Dataset) -> Iterator[Finding]:
     if np.count_nonzero(sizes) == 1:
         problem = f"Every row is {_names(data, np.flatnonzero(sizes))}: one class cannot show"
         yield Finding("one-class", "warning", f"{problem} how well a model tells classes apart.")
+    worth = "the weight of " if is_uneven else ""
     if len(small) == 1:
-        rows = counted(sizes[small[0]], "row")
-        problem = f"{_names(data, small)} has only {'the weight of ' if is_uneven else ''}{rows}"
+        problem = f"{_names(data, small)} has only {worth}{counted(sizes[small[0]], 'row')}"
     elif len(small):
-        problem = f"{_names(data, small)} have under {FEW_IN_CLASS} rows each"
+        problem = f"{_names(data, small)} have {worth}under {FEW_IN_CLASS} rows each"
     elif sizes.sum() < FEW_IN_ALL:
-        problem = f"There are only {counted(sizes.sum(), 'row')}"
+        problem = f"There are only {counted(sizes.sum(), 'row')}{' by weight' * is_uneven}"
     else:
         return
     yield Finding("too-few-rows", "warning", f"{problem}, so figures and intervals are rough.")
@@ -113,7 +113,9 @@ def _unused_classes(ev: Evaluation) -> Iterator[Finding]:
             message = f"It never predicts {_names(data, never, 'or')}."
             if ev.cutoff is not None:
                 side = "above" if never[0] == truth.positive else "at or below"
-                message += f" No score is {side} the cutoff {exact(ev.cutoff)}; try --cutoff best."
+                message += (
+                    f" No score is {side} the cutoff {exact(ev.cutoff)}; try {ev.plan.best_cutoff}."
+                )
             yield Finding("class-never-predicted", "warning", message)
     absent = np.flatnonzero(truth.support == 0)
     if len(absent) and np.count_nonzero(truth.support) > 1:

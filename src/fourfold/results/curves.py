@@ -65,7 +65,7 @@ def scored_class(figures: Figures, label: object) -> int:
     code = truth.positive if label is None else figures.classes.find(label, "label=")
     if code is None:
         raise InputError(
-            "Curves and gains are for one class. Name it with --positive, or in Python with "
+            "Curves and gains are for one class. Name it with --positive, or for one curve with "
             f"label=; the classes are {figures.classes.contents}."
         )
     if prediction.has_one_score and code != truth.positive:
@@ -79,7 +79,9 @@ def _by_cutoff(figures: Figures, name: str, code: int) -> Ask:
     except InputError:
         metric, average = METRICS["roc_auc"], None
     truth = figures.card.tallies.truth
-    if not metric.needs_matrix or (metric.family == "cost" and truth.classes != 2):
+    if metric.family == "cost" and truth.classes != 2:
+        raise InputError("Cost by cutoff needs two classes. Pass --positive and --cost fn=…,fp=….")
+    if not metric.needs_matrix:
         raise InputError(
             f"There is no curve {quoted(name)}. Ask for {listed(KINDS, joiner='or')}, or for a "
             "metric that changes with the cutoff, such as f1."

@@ -112,10 +112,14 @@ class Evaluation(Result):
 
     def at(self, cutoff: float | str) -> Evaluation:
         """The same model at another cutoff, or at the "best" one."""
-        if cutoff is None or not self.card.tallies.prediction.has_one_score:
+        prediction = self.card.tallies.prediction
+        if cutoff is None:
+            raise InputError('at() takes a cutoff: a number, or "best".')
+        if prediction.scores is None:
+            raise InputError(f"at() needs scores, and {quoted(self.name)} has only labels.")
+        if not prediction.has_one_score:
             raise InputError(
-                "at() needs a cutoff and one score for the positive class. With more than two "
-                "classes, pass positive= and cutoff= to evaluate."
+                "at() needs one class against the rest. Pass positive= and cutoff= to evaluate."
             )
         return Evaluation(self.data, self.plan.at(cutoff, self.data), self.name, self.card)
 

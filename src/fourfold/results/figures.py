@@ -53,7 +53,10 @@ class Figures:
 
     def check(self, ask: Ask) -> None:
         if lacking := self.card.lacks(ask.metric):
-            raise InputError(f"{quoted(self.model)} has no {ask.name}, which needs {lacking}.")
+            message = f"{quoted(self.model)} has no {ask.name}, which needs {lacking}."
+            if ask.metric.needs_many_classes and self.classes.are_merged:
+                message += " A cutoff, a lone score, --cost or --prevalence merges all but one."
+            raise InputError(message)
 
     def __getitem__(self, name: str) -> Estimate:
         return self.estimate(self.ask(name))

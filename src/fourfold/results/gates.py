@@ -10,6 +10,7 @@ import numpy as np
 
 from fourfold.errors import quoted
 from fourfold.report.wording import number, percent
+from fourfold.results.cutoff_checks import broken_limit
 from fourfold.results.estimate import finite
 from fourfold.results.figures import Figures
 from fourfold.scan.dataset import Dataset
@@ -89,7 +90,7 @@ def _no_worse(cmp: Comparison, model: str, other: str) -> Gate:
     rule, gap = f"no worse than {other}", cmp.gap(model, other)
     goal, sign, margin = cmp.goal, cmp.plan.goal.sign, cmp.plan.margin
     if gap is None or hollow(cmp.plan.goal, cmp[other].figures):
-        return Gate(rule, model, False, math.nan, f"{rule}: one of them has no {goal} that counts.")
+        return _without_gap(cmp, model, other, rule)
     least_loss, most_loss = sorted((-sign * gap.low, -sign * gap.high))
     loss, most = number(-sign * gap.difference), number(most_loss)
     if most_loss <= margin:
@@ -108,6 +109,17 @@ def _no_worse(cmp: Comparison, model: str, other: str) -> Gate:
     elif not passed and cmp.plan.goal.metric.family == "cost" and cmp.plan.wishes.margin is None:
         found += ". Say with --margin how much more cost you would accept"
     return Gate(rule, model, passed, most_loss, f"no worse than {quoted(other)}: {found}.")
+
+
+def _without_gap(cmp: Comparison, model: str, other: str, rule: str) -> Gate:
+    """It passes only where the other model breaks a limit that this one keeps to."""
+    lacking = other if model in cmp.ranking else model
+    if problem := broken_limit(cmp[lacking]):
+        passed = lacking == other and not cmp[model].gives_one_class
+        found = f"{quoted(lacking)} is ruled out. {problem}"
+    else:
+        passed, found = False, f"{quoted(lacking)} has no {cmp.goal} that counts."
+    return Gate(rule, model, passed, math.nan, f"no worse than {quoted(other)}: {found}")
 
 
 def _has_stopped_deciding(cmp: Comparison, model: str, other: str) -> bool:

@@ -68,7 +68,13 @@ class Plan:
             )
         has_score = any(model.prediction.has_one_score for model in data.models.values())
         if wishes.needs_cutoff and not has_score:
-            raise InputError("A cutoff needs scores, and there are only labels. Pass --score.")
+            found, advice = "there are only labels", "Pass --score."
+            if any(model.prediction.confidence is not None for model in data.models.values()):
+                found, advice = (
+                    "a confidence is the predicted one's",
+                    "Pass a score for each class.",
+                )
+            raise InputError(f"A cutoff needs a class's scores, and {found}. {advice}")
         rule = _rule(wishes, data, goal) if cutoff is None and has_score else None
         requirements = tuple(_requirement(text, data) for text in wishes.require)
         _check_rival(wishes, goal, data)
@@ -77,6 +83,11 @@ class Plan:
     @property
     def margin(self) -> float:
         return DEFAULT_MARGIN if self.wishes.margin is None else self.wishes.margin
+
+    @property
+    def best_cutoff(self) -> str:
+        """The flags that ask for it. A goal such as recall is won by flagging every row."""
+        return "--cutoff best" + " --goal f1" * _is_one_sided(self.goal)
 
     def at(self, cutoff: Any, data: Dataset) -> "Plan":
         wishes = replace(self.wishes, no_worse_than=None, margin=None)
@@ -102,6 +113,10 @@ def _goal(wishes: Wishes, data: Dataset) -> Ask:
     return find_ask(name, data.classes, data.truth.positive)
 
 
+def _is_one_sided(goal: Ask) -> bool:
+    return goal.metric.among in ("positives", "negatives") and goal.code is not None
+
+
 def _rule(wishes: Wishes, data: Dataset, goal: Ask) -> Rule | None:
     positive = data.truth.positive
     capacity = None if wishes.top is None else Capacity.parse(wishes.top)
@@ -123,7 +138,7 @@ def _rule(wishes: Wishes, data: Dataset, goal: Ask) -> Rule | None:
     if not is_asked and (capacity or data.truth.prices is None):
         return Rule(None, (), capacity) if capacity else None
     aim = goal if goal.metric.needs_matrix else Ask(METRICS["youden"], code=positive)
-    if aim.metric.among in ("positives", "negatives") and aim.code is not None:
+    if _is_one_sided(aim):
         wants_flags = (aim.metric.among == "positives") == (aim.code == positive)
         if not constraints and not (capacity and wants_flags):
             raise InputError(

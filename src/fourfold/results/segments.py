@@ -18,6 +18,7 @@ from fourfold.results.main_figures import main_asks
 from fourfold.results.plan import Wishes
 from fourfold.scan.dataset import Dataset
 from fourfold.scan.groups import Grouping, searchable
+from fourfold.scan.levels import Kept
 from fourfold.stats.asks import Ask
 from fourfold.stats.weakness.search import Axis, weak_segments
 from fourfold.stats.weakness.skill import weak_groups
@@ -95,7 +96,8 @@ def search(ev: Evaluation, columns: Sequence[str] | None) -> list[Segment]:
     data = ev.data
     key = None if columns is None else tuple(columns)
     if key not in data.searched:
-        data.searched[key] = searchable(data.table, columns, data.used_columns, data.kept)
+        kept = Kept.of(data.kept, data.truth.weights)
+        data.searched[key] = searchable(data.table, columns, data.used_columns, kept)
     levels = data.searched[key]
     axes = [Axis.of(each.codes, each.size, each.is_ordered) for each in levels]
     segments = []

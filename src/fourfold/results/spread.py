@@ -38,8 +38,9 @@ class Spread:
 
     @cached_property
     def worst_first(self) -> list[Segment]:
-        order = sorted(self.values, key=lambda place: self.ask.sign * self.values[place])
-        return [self.groups[place] for place in order]
+        # Rounded, so that equal groups stay in their order.
+        merit = {at: self.ask.sign * float(f"{value:.12g}") for at, value in self.values.items()}
+        return [self.groups[place] for place in sorted(merit, key=merit.__getitem__)]
 
     @property
     def gap(self) -> float:
@@ -48,7 +49,7 @@ class Spread:
     @property
     def gap_is_real(self) -> bool:
         """Whether the largest of all gaps is more than the groups' own noise explains."""
-        if len(self.values) < 2:
+        if len(self.values) < 2 or self.gap <= 1e-12:
             return False
         ends = self.worst_first[0], self.worst_first[-1]
         low, high = sorted((end.evaluation.figures.estimate(self.ask) for end in ends), key=float)

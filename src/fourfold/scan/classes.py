@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from fourfold.caching import cached_property
 from fourfold.errors import InputError, counted, listed, quoted
 from fourfold.scan.spelling import Spelling, number_in, opposite, text_of
@@ -21,13 +23,18 @@ class Classes:
     def __len__(self) -> int:
         return len(self.names)
 
+    @property
+    def are_merged(self) -> bool:
+        """Whether these are one class and the rest."""
+        return len(self.code_of) < len(self)
+
     def code(self, label: object) -> int | None:
         return self.code_of.get(self.spelling.key(text_of(label)))
 
     def find(self, label: object, option: str = "--positive") -> int:
         code = self.names.index(label) if label in self.names else self.code(label)
         if code is None:
-            merged = " once the others are merged" if len(self.code_of) < len(self) else ""
+            merged = " once the others are merged" if self.are_merged else ""
             raise InputError(
                 f"Column {quoted(self.column)} has no label {quoted(label)}{merged}. "
                 f"It holds {self.contents}; pass one to {option}."
@@ -39,7 +46,9 @@ class Classes:
         """'Good' (72 rows) and 'Poor' (41)"""
         if self.truth is None:
             return listed([quoted(name) for name in self.names])
-        pairs = [pair for pair in zip(self.names, self.truth.support, strict=True) if pair[1]]
+        weights = self.truth.weights
+        rows = np.bincount(self.truth.codes, weights.count if weights else None, len(self.names))
+        pairs = [pair for pair in zip(self.names, rows, strict=True) if pair[1]]
         return listed(
             [
                 f"{quoted(name)} ({f'{size:,.0f}' if place else counted(size, 'row')})"

@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.caching import cached_property
 from fourfold.errors import InputError, quoted
-from fourfold.scan.levels import Levels, levels_of
+from fourfold.scan.levels import Kept, Levels, levels_of
 from fourfold.tables import Table, likely_columns, open_table
 from fourfold.tally.arrays import Array
 from fourfold.tally.slots import Slots
@@ -27,7 +27,7 @@ class Grouping:
     levels: Levels
 
     @classmethod
-    def of(cls, name: str, column: Any, table: Table | None, kept: Array | None) -> "Grouping":
+    def of(cls, name: str, column: Any, table: Table | None, kept: Kept) -> "Grouping":
         levels = levels_of(name, column, table or open_table({}), kept, _QUARTILES)
         if levels is None or len(levels.names) > MOST_GROUPS:
             raise InputError(
@@ -52,7 +52,7 @@ class Grouping:
 
 
 def searchable(
-    table: Table | None, wanted: Sequence[str] | None, used: Sequence[str], kept: Array | None
+    table: Table | None, wanted: Sequence[str] | None, used: Sequence[str], kept: Kept
 ) -> list[Levels]:
     """The wanted columns, or all that are not the truth, a prediction or a weight."""
     if table is None:

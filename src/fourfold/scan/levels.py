@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from fourfold.tables import Table
 from fourfold.tables.frames import to_polars
 from fourfold.tables.names import is_named_code, unpatterned
 from fourfold.tally.arrays import Array
+from fourfold.tally.weights import Weights
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,6 +22,18 @@ if TYPE_CHECKING:
 #: A column of numbers with more different values than this goes into bins.
 MOST_UNBINNED = 20
 _SAMPLE = 50_000
+
+
+class Kept(NamedTuple):
+    """The table's rows that are judged, and how many each stands for. None: all, and one."""
+
+    places: Array | None
+    counts: Array | None
+
+    @classmethod
+    def of(cls, places: Array | None, weights: Weights | None) -> Kept:
+        counts = None if weights is None else weights.count
+        return cls(places, counts if counts is not None and counts.dtype.kind == "i" else None)
 
 
 @dataclass(frozen=True)
@@ -56,22 +69,22 @@ class Levels:
 
 
 def levels_of(
-    name: str, column: Any, table: Table, kept: Array | None, quantiles: Sequence[float]
+    name: str, column: Any, table: Table, rows: Kept, quantiles: Sequence[float]
 ) -> Levels | None:
     """None for free text and IDs, where nearly every row has a value of its own."""
     import polars as pl
 
     series = unpatterned(column if isinstance(column, pl.Series) else to_polars(name, column))
-    series = series if kept is None else series.gather(kept)
+    series = series if rows.places is None else series.gather(rows.places)
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary, pl.Time, pl.Duration):
         return None
     is_text = not _is_ordered(series)
     glance = series.gather_every(max(1, len(series) // _SAMPLE))
     if _is_measure(name, glance.head(200)):
-        return _binned(name, series, quantiles)
+        return _binned(name, series, rows.counts, quantiles)
     if len(glance) > _SAMPLE / 2 and glance.n_unique() > _SAMPLE / 2:
         typed = table.typed(series.cast(pl.String).to_frame()).to_series() if is_text else series
-        return _binned(name, typed, quantiles) if _is_ordered(typed) else None
+        return _binned(name, typed, rows.counts, quantiles) if _is_ordered(typed) else None
 
     # The values repeat, so only the distinct ones need a type.
     coded = encode(series, name)
@@ -83,7 +96,7 @@ def levels_of(
     if _is_measure(name, values):
         place = np.zeros(len(coded.values), np.uint32)
         place[coded.used] = np.arange(len(values))
-        return _binned(name, values.gather(place[coded.codes]), quantiles)
+        return _binned(name, values.gather(place[coded.codes]), rows.counts, quantiles)
 
     names = [text for text in dict.fromkeys(map(text_of, values.sort())) if text is not None]
     code_of = {text: code for code, text in enumerate(names)}
@@ -104,7 +117,9 @@ def _is_measure(name: str, series: pl.Series) -> bool:
     return _has_order(name, series) and series.n_unique() > MOST_UNBINNED
 
 
-def _binned(name: str, series: pl.Series, quantiles: Sequence[float]) -> Levels:
+def _binned(
+    name: str, series: pl.Series, counts: Array | None, quantiles: Sequence[float]
+) -> Levels:
     import polars as pl
 
     is_date = series.dtype.is_temporal()
@@ -112,7 +127,11 @@ def _binned(name: str, series: pl.Series, quantiles: Sequence[float]) -> Levels:
     values = series.to_numpy() if series.dtype.is_float() else series.cast(pl.Float64).to_numpy()
     rising = np.sort(values)
     rising = rising[: rising.searchsorted(np.nan)]
-    marks = np.unique(rising[(np.array(quantiles) * (len(rising) - 1)).astype(np.intp)])
+    places = (np.array(quantiles) * (len(rising) - 1)).astype(np.intp)
+    if counts is not None:
+        reach = counts[values.argsort()[: len(rising)]].cumsum()
+        places = reach.searchsorted(np.array(quantiles) * (reach[-1] - 1), "right")
+    marks = np.unique(rising[places])
     marks = marks[np.isfinite(marks) & (marks < rising[-1])].astype(np.float64)
     edges = marks.tolist() if series.dtype.is_integer() else _rounded(marks)
 

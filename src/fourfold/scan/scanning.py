@@ -13,6 +13,7 @@ from fourfold.scan.dataset import Dataset
 from fourfold.scan.gathering import gather
 from fourfold.scan.groups import Grouping
 from fourfold.scan.labels import Labels, check_labels, label_findings
+from fourfold.scan.levels import Kept
 from fourfold.scan.positive import find_positive, named_class, which_is_positive
 from fourfold.scan.predictions import prediction_of
 from fourfold.scan.request import Answers, Request
@@ -67,7 +68,8 @@ def dataset_of(request: Request, sieve: Sieve, costs: Costs | None) -> Dataset:
         assert positive is not None
         if costs and costs.matrix is not None:
             raise InputError(
-                "A cutoff has two sides: give --cost as fn=…,fp=… and not as a matrix."
+                "A cutoff, a lone score or --prevalence sets one class against the rest. Give "
+                "--cost as fn=…,fp=… and not as a matrix."
             )
         findings += _reduction_note(classes, positive)
         truth = Truth((codes == positive).view(np.uint8), 2, 1, sieve.weights)
@@ -107,7 +109,8 @@ def dataset_of(request: Request, sieve: Sieve, costs: Costs | None) -> Dataset:
         {model: column.name for model, column in sieve.columns.predicted.items()},
         saved_cutoffs,
         groupings=tuple(
-            Grouping.of(n, by, request.table, sieve.kept) for n, by in by_columns.items()
+            Grouping.of(n, by, request.table, Kept.of(sieve.kept, sieve.weights))
+            for n, by in by_columns.items()
         ),
         used_columns=used_columns,
         is_fitted=request.is_fitted,

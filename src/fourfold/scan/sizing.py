@@ -27,6 +27,7 @@ class NeedsRows(InputError):
     """Something was asked for that no tally can give."""
 
     def __init__(self, what: str) -> None:
+        self.what = what
         super().__init__(
             f"{what} needs all rows in memory, and these are only counted. Leave it out, evaluate "
             "a sample, or if the rows fit, pass --engine memory."

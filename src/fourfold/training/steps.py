@@ -95,7 +95,7 @@ def train(
     asked = {"models": models, "features": features, "drop": drop, "balance": balance}
     asked |= {"test": test_source and test_source.name, "test_size": test_size, "group": group}
     asked |= {"time": time, "folds": None if folds == _FOLDS else folds, "seed": seed or None}
-    command = _command(examples, recipes, asked | given.values | {"out": out or "run"})
+    command = _command(examples, recipes, asked | given.as_typed | {"out": out or "run"})
     steps = len(recipes) * (len(holdout.split.folds) + 1) + 2
     with progress_bar(steps, is_wanted=progress) as tell:
         run = contest(recipes, fitter, judge, holdout, selection, command, tell)

@@ -36,7 +36,8 @@ def reproducing(result: Result) -> dict[str, str]:
     words += [flag(name, name.upper()) for name in _handed_over(result)]
     words += [] if command == "train" else ["--report report.html"]
     note = "Run it in the folder that holds the files."
-    if not data_name(data) or any("_COLUMN" in word or "MODEL_FILE" in word for word in words):
+    stands_in = any("_COLUMN" in word or "MODEL_FILE" in word for word in words)
+    if stands_in or _handed_over(result) or not data_name(data):
         note = "This page was made in Python. Words in capitals stand for your file and columns."
     return {"command": " ".join(words), "note": note}
 

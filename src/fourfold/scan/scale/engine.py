@@ -43,6 +43,10 @@ class Engine(EngineTable, Source):
         super().__init__(*arguments)
         self._stored: dict[str, dict[str | None, set[Any]]] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A result can be pickled with its tallies; the engine's connection cannot."""
+        return vars(self) | {"native": None}
+
     @abstractmethod
     def stacked(self, native: Any, columns: Mapping[str, Sequence[str]]) -> Any:
         """Each row as several, in one scan: a new column takes each of its sources in turn."""
@@ -94,6 +98,8 @@ class Engine(EngineTable, Source):
         return Fetched(found.select(names), table, None)
 
     def _rows(self, reading: Reading, native: Any, more: Sequence[str] = ()) -> tuple[Frame, Facts]:
+        if native is None:
+            raise InputError("The rows did not come along when this was pickled. Evaluate again.")
         roles = reading.roles
         columns = [f"{self.label_sql(column)} AS {roles.key(column)}" for column in roles.labels]
         columns += [f"{self.number_sql(p)} AS {number_name(roles, p)}" for p in roles.numbers]
@@ -116,7 +122,8 @@ class Engine(EngineTable, Source):
     def _kinds(self, reading: Reading, native: Any, more: Mapping[str, nw.Expr]) -> pl.DataFrame:
         roles, (frame, facts) = reading.roles, self._rows(reading, native)
         keys, sums = facts.keys(), facts.sums()
-        frame = _prepared(frame, facts).with_columns(**keys, **sums)
+        frame = _prepared(frame, facts)
+        frame = frame.with_columns(**keys, **sums) if keys or sums else frame
         grouped = frame.group_by(*map(roles.key, roles.labels), *keys).agg(
             lines=nw.len(), **{name: _joined(name, name) for name in sums}, **more
         )

@@ -8,6 +8,8 @@ import numpy as np
 from fourfold.stats.settings import Settings
 from fourfold.tally.arrays import Array
 
+_DUST = 1e-14
+
 
 @dataclass(frozen=True)
 class Gap:
@@ -46,19 +48,18 @@ def normal_gap(
     difference: float, variance: float, noise: Noise, settings: Settings, least: float = 0.0
 ) -> Gap:
     """`least` is the narrowest that each side of the interval may be."""
-    se = math.sqrt(variance)
-    # No variance means that the rows were too few or too alike to show any, not certainty.
-    doubt = se if se > 1e-14 else least / settings.z
-    z = abs(difference) / doubt if doubt else math.inf if abs(difference) > 1e-14 else 0.0
+    se = math.sqrt(variance) if variance > _DUST**2 else 0.0
     if noise.freedom is None:
-        p, reach = math.erfc(z / math.sqrt(2)), settings.z * se
+        factor = settings.z
     else:
         from scipy.special import stdtr, stdtrit
 
-        p = float(2 * stdtr(noise.freedom, -z))
-        reach = float(stdtrit(noise.freedom, 1 - settings.alpha / 2)) * se
-    reach = max(reach, least)
-    return Gap(difference, difference - reach, difference + reach, se, p, noise.method)
+        factor = float(stdtrit(noise.freedom, 1 - settings.alpha / 2))
+    # Little variance means that the rows were too few or too alike to show it, not certainty.
+    reach = max(factor * se, least)
+    z = abs(difference) * factor / reach if reach else math.inf if abs(difference) > _DUST else 0.0
+    p = math.erfc(z / math.sqrt(2)) if noise.freedom is None else 2 * stdtr(noise.freedom, -z)
+    return Gap(difference, difference - reach, difference + reach, se, float(p), noise.method)
 
 
 def holm(p: Array) -> Array:

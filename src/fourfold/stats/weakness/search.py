@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.caching import cached_property
-from fourfold.stats.weakness.skill import Skill, bar, reference_for
+from fourfold.stats.weakness.skill import Skill, bar
 from fourfold.tally.arrays import Array
 from fourfold.tally.slots import Slots
 from fourfold.tally.threads import spread
@@ -129,8 +129,7 @@ def _best(counts: Array, axes: Sequence[Axis], is_ranking: bool) -> _Best:
     parts = np.stack([finest.worth * finest.value, finest.worth])
     inside = over_spans(counts)
     skill = Skill.of(inside, whole, is_ranking)
-    reference = reference_for(float(overall.value), over_spans(parts), parts.sum(axis=levels))
-    shortfall = skill.shortfall(reference)
+    shortfall = skill.shortfall(overall, over_spans(parts), parts.sum(axis=levels))
 
     if len(axes) == 2:
         shortfall *= shortfall > _PAIR_ADDS
@@ -138,8 +137,7 @@ def _best(counts: Array, axes: Sequence[Axis], is_ranking: bool) -> _Best:
         for place in (0, 1):
             alone = over_spans(counts, [place]).sum(axis=2 - place, keepdims=True)
             rest = Skill.of(_without(alone, inside), whole, is_ranking)
-            both = skill.worth * rest.worth / np.maximum(skill.worth + rest.worth, 1)
-            shortfall *= Skill(skill.value, both).shortfall(rest.value) > _PAIR_ADDS
+            shortfall *= skill.short_of(rest) > _PAIR_ADDS
     spans = np.unravel_index(shortfall.argmax(), shortfall.shape)
     return _Best(float(shortfall.max()), tuple(map(int, spans)), int(np.count_nonzero(skill.worth)))
 

@@ -42,22 +42,26 @@ class Skill:
         accuracy = whole[0, :, 0].sum() / whole[0].sum()
         return cls((accuracy - excess).clip(0, 1), np.where(rows >= 2 * LEAST_ROWS, rows, 0))
 
-    def shortfall(self, reference: Array | float) -> Array:
+    def short_of(self, other: "Skill") -> Array:
         """In standard errors, by the larger of the two variances; 0 where it is too small."""
-        variance = np.maximum(self.value * (1 - self.value), reference * (1 - reference))
-        gap = reference - self.value
-        return np.where(gap >= LEAST_GAP, gap * np.sqrt(self.worth / np.maximum(variance, 0.01)), 0)
+        variance = np.maximum(self.value * (1 - self.value), other.value * (1 - other.value))
+        worth = self.worth * other.worth / np.maximum(self.worth + other.worth, 1)
+        gap = other.value - self.value
+        return np.where(gap >= LEAST_GAP, gap * np.sqrt(worth / np.maximum(variance, 0.01)), 0)
 
+    def shortfall(self, overall: "Skill", inside: Array, whole: Array) -> Array:
+        """Against the column's other groups, and only where it is short of all rows too.
 
-def reference_for(overall: float, inside: Array, whole: Array) -> Array:
-    """What a group has to fall short of: the overall skill, or if lower, that of the other groups.
-
-    Inside any group of a column that the model uses, scores spread less and rank worse. `inside`
-    and `whole` stack the sums of worth × value and of worth over the column's finest groups.
-    """
-    weighted, worth = whole.reshape(2, *[1] * (inside.ndim - 1)) - inside
-    others = np.where(worth > 1e-6, weighted / np.maximum(worth, 1e-6), overall)
-    return np.minimum(overall, others)
+        Inside any group of a column that the model uses, scores spread less and rank worse.
+        `inside` and `whole` stack the sums of worth × value and of worth over its finest groups.
+        """
+        weighted, worth = whole.reshape(2, *[1] * (inside.ndim - 1)) - inside
+        has_others = worth > 1
+        others = Skill(
+            np.where(has_others, weighted / np.maximum(worth, 1), overall.value),
+            np.where(has_others, worth, overall.worth),
+        )
+        return np.where(overall.value - self.value >= LEAST_GAP, self.short_of(others), 0)
 
 
 def bar(tried: int, alpha: float) -> float:
@@ -70,6 +74,6 @@ def weak_groups(histograms: Array, is_ranking: bool, alpha: float) -> Array:
     whole = histograms.sum(axis=1)
     skill, overall = (Skill.of(counts, whole, is_ranking) for counts in (histograms, whole))
     parts = np.stack([skill.worth * skill.value, skill.worth])
-    reference = reference_for(float(overall.value), parts, parts.sum(axis=1))
-    is_weak: Array = skill.shortfall(reference) > bar(int(np.count_nonzero(skill.worth)), alpha)
+    shortfall = skill.shortfall(overall, parts, parts.sum(axis=1))
+    is_weak: Array = shortfall > bar(int(np.count_nonzero(skill.worth)), alpha)
     return is_weak

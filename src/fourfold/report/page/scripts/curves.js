@@ -33,7 +33,7 @@ function seriesOf({ model, view, code }) {
     }));
   }
   return lines
-    .filter(({ track }) => track)
+    .filter(({ track }) => track?.positives && track.negatives)
     .flatMap(({ track, ...line }) =>
       stopsOf(track).map((stop) => ({ ...stop, ...line, isOfModel: code !== null })),
     );
@@ -85,7 +85,8 @@ export function curves(scene) {
     track?.calibration ?? (code === null || page.classCount === 2 ? view.calibration : null) ?? [];
   reveal(byId("choosing"), track);
   for (const kind of [...OF_SERIES, ...OF_ONE]) {
-    const isShown = ["roc", "pr"].includes(kind) ? lines.length : track;
+    const isShown =
+      (track || ["roc", "pr"].includes(kind)) && (lines.length || OF_ONE.includes(kind));
     if (reveal(byId(`chart-${kind}`), isShown) && OF_SERIES.includes(kind))
       draw(kind, { curves: lines, point: [] });
   }
@@ -108,7 +109,8 @@ export function curves(scene) {
     const point = counts
       ? [{ ...counts, cutoff, cost: prices ? priced(counts, prices) : counts.cost }]
       : [];
-    for (const kind of [...OF_SERIES, "tradeoff", "scores"]) draw(kind, { point });
+    for (const kind of [...(lines.length ? OF_SERIES : []), "tradeoff", "scores"])
+      draw(kind, { point });
     if (hasCosts) draw("cost", { point });
   };
 }

@@ -19,6 +19,8 @@ export function metricValue(name, counts) {
   const { tp, fp, fn, tn, cost } = counts;
   if (name === "cost") return cost ?? Number.NaN;
   if (name === "cost_per_row") return (cost ?? Number.NaN) / (tp + fp + fn + tn);
+  // A class that the truth lacks stays out of the mean of the recalls.
+  if (name === "balanced_accuracy" && !(tp + fn && fp + tn)) return metricValue("accuracy", counts);
   const value = metricNamed.get(name).evaluate(counts, Math.sqrt, Math.max);
   return Number.isFinite(value) ? value : Number.NaN;
 }
