@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.api import evaluation_of
-from fourfold.errors import InputError, counted, listed
+from fourfold.errors import InputError
 from fourfold.options import Given, Options
 from fourfold.results.evaluation import Evaluation
 from fourfold.scan.coded import Coded
@@ -25,6 +25,7 @@ from fourfold.scan.sizing import NeedsRows
 from fourfold.scan.spelling import text_of
 from fourfold.scan.weighting import weights_of
 from fourfold.tables import open_table
+from fourfold.wording import counted, listed
 
 #: Rows wait until they hold this many values. If they never do, the result is from the rows.
 MOST_WAITING = 2_000_000

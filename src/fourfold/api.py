@@ -2,7 +2,7 @@
 
 from typing import Any, Unpack
 
-from fourfold.errors import InputError, listed
+from fourfold.errors import InputError
 from fourfold.loading import load
 from fourfold.options import Given, Options
 from fourfold.results.comparison import Comparison
@@ -12,6 +12,7 @@ from fourfold.results.plan import Plan
 from fourfold.scan.counted_matrix import as_counted_rows
 from fourfold.scan.dataset import Dataset
 from fourfold.scan.naming import answers_of_one, answers_of_several
+from fourfold.wording import listed
 
 
 def evaluate(

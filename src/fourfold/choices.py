@@ -2,7 +2,8 @@
 
 from typing import Any, Literal, get_args
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
+from fourfold.wording import listed, quoted
 
 Case = Literal["fold", "keep"]
 ScoreType = Literal["probability", "logit", "margin", "confidence", "rank"]

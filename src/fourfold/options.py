@@ -6,8 +6,7 @@ from os import PathLike
 from typing import Any, TypedDict, TypeVar
 
 from fourfold.choices import Case, Engine, MatrixRows, Normalize, ScoreType
-from fourfold.errors import InputError, quoted, suggestion
-from fourfold.report.wording import exact
+from fourfold.errors import InputError
 from fourfold.results.matrix import Layout
 from fourfold.results.plan import Wishes
 from fourfold.scan.request import Answers, Request
@@ -16,6 +15,7 @@ from fourfold.scan.typed_matrix import read_matrix
 from fourfold.stats.cutoffs.rule import parse_cutoff
 from fourfold.stats.settings import Settings
 from fourfold.tables import ReadOptions, Table
+from fourfold.wording import exact, quoted, suggestion
 
 Group = TypeVar("Group", Settings, Layout, ReadOptions, Wishes, Request, Sizing)
 

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.report.wording import amount, percent
 from fourfold.results.text.names import shown
+from fourfold.wording import amount, percent
 
 MODELS = ["forest", "boosting", "linear", "tree"]
 

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from fourfold.cli import streams
 from fourfold.errors import InputError
+from fourfold.wording import harmless
 
 GATE_FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
@@ -42,7 +43,6 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    from fourfold.report.wording import harmless
 
     # The only line break that a message has of its own comes before a command to copy.
     with suppress(OSError):

@@ -7,7 +7,8 @@ from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 from fourfold.cli.flags import FileName, flag
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
+from fourfold.wording import harmless, number, percent, quoted
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -29,7 +30,6 @@ def demo(
     from fourfold.models.scoring import Scoring
     from fourfold.report.blocks import Words
     from fourfold.report.terminal import show
-    from fourfold.report.wording import harmless
     from fourfold.tables import write_table
     from fourfold.training import train
     from fourfold.training.churn import TRUTH, customers
@@ -90,7 +90,6 @@ def _refuse_folder_in_use(own_table: Path, header: str, targets: Sequence[Path])
 
 def _in_short(run: Run) -> list[Block]:
     from fourfold.report.blocks import Grid, Words
-    from fourfold.report.wording import number, percent
     from fourfold.training.summary import importance_grid
 
     cmp = run.comparison

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from fourfold.cli.flags import FileName, flag, group
 from fourfold.cli.outputs import tell
-from fourfold.errors import InputError, counted, quoted
+from fourfold.errors import InputError
+from fourfold.wording import counted, quoted
 
 if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation

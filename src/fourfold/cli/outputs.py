@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from fourfold.cli import GATE_FAILED
 from fourfold.cli.flags import FileName, flag, group
-from fourfold.errors import InputError, counted
+from fourfold.errors import InputError
+from fourfold.wording import counted, harmless
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -101,7 +102,6 @@ class Outputs:
 
 def tell(*lines: str) -> None:
     """On standard error, so that standard output holds the result alone."""
-    from fourfold.report.wording import harmless
 
     for line in lines:
         print(harmless(line), file=sys.stderr)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from fourfold.cli.flags import Data, FileFlags, FileName, TrustPickle, flag, group, keywords
 from fourfold.cli.outputs import tell
-from fourfold.errors import InputError, counted, quoted
+from fourfold.errors import InputError
+from fourfold.wording import counted, exact, quoted
 
 if TYPE_CHECKING:
     from fourfold.models.scoring import Scoring
@@ -59,7 +60,6 @@ def score(
 
 
 def outcome(scoring: Scoring) -> str:
-    from fourfold.report.wording import exact
 
     text = f"Scored {counted(scoring.rows, 'row')}"
     if scoring.positive is None:

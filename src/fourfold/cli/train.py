@@ -19,7 +19,7 @@ from fourfold.cli.flags import (
     keywords,
 )
 from fourfold.cli.outputs import Outputs, tell
-from fourfold.errors import listed
+from fourfold.wording import listed
 
 
 @group("Models and columns", 0)

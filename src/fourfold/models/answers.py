@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.models.estimator import Estimator
 from fourfold.models.matching import as_table, is_matrix
@@ -19,6 +19,7 @@ from fourfold.scan.spelling import spelling_of, text_of
 from fourfold.tables import ReadOptions, Table
 from fourfold.tables.arrays import library_of
 from fourfold.tables.frames import ColumnsTable
+from fourfold.wording import listed, quoted
 
 
 def answers_of_models(

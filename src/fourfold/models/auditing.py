@@ -13,9 +13,10 @@ from sklearn.ensemble._hist_gradient_boosting.predictor import TreePredictor
 from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.tree._tree import Tree
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.tables.sources import ALWAYS_UNPACKED, HIGHEST_PACKING
 from fourfold.tally.arrays import Array
+from fourfold.wording import listed, quoted
 
 #: Besides what skops itself accepts: plain data, NumPy arrays and scikit-learn's estimators.
 #: The two kinds of tree are safe only with the checks below; the others hold no indices.

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.models.foreign import Foreign, predicting
 from fourfold.models.known_values import categories_of
 from fourfold.models.predictor import Output, likeliest
+from fourfold.wording import listed, quoted
 
 _METHODS = ("predict_proba", "decision_function", "predict")
 _TEXT = pl.selectors.string(include_categorical=True)

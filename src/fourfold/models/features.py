@@ -8,13 +8,14 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.models import dates
 from fourfold.scan.spelling import IS_YES, number_in, text_of
 from fourfold.tables.names import unpatterned
 from fourfold.tables.spelling import NumberReader
 from fourfold.tally.arrays import Array
+from fourfold.wording import counted, listed, quoted
 
 Kind = Literal["number", "boolean", "category", "date"]
 

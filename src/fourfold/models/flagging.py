@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.models.predictor import PREDICTED, Output, Predictor, flagged_or_next_best
 from fourfold.scan.classes import classes_of
@@ -19,6 +19,7 @@ from fourfold.stats.cutoffs.rule import Capacity, parse_cutoff
 from fourfold.tables import Table
 from fourfold.tally.arrays import Array, in_precision_of
 from fourfold.tally.rows import NATURAL_CUTOFF
+from fourfold.wording import counted, listed, quoted
 
 _STRAY_SHARE = 0.01
 

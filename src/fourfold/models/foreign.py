@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.models.known_values import KnownValues
 from fourfold.models.matching import by_name, by_position
@@ -18,6 +18,7 @@ from fourfold.tables.failures import reason
 from fourfold.tables.names import unpatterned
 from fourfold.tables.natural import with_natural_type
 from fourfold.tables.spelling import NumberReader
+from fourfold.wording import listed, quoted
 
 
 class Foreign(Predictor):

@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection, Mapping
 from inspect import signature
 from typing import Any
 
-from fourfold.errors import InputError, quoted, suggestion
+from fourfold.errors import InputError
 from fourfold.options import Given, Options
+from fourfold.wording import quoted, suggestion
 
 
 def given_to(

@@ -7,9 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from fourfold.errors import counted, listed, quoted
 from fourfold.finding import Finding
 from fourfold.tables.spelling import NumberReader
+from fourfold.wording import counted, listed, quoted
 
 
 def categories_of(estimator: Any, names: Sequence[str]) -> dict[str, list[Any]]:

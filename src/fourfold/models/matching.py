@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError, counted, listed, quoted, suggestion
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.tables import ReadOptions, Table, open_table
 from fourfold.tables.names import folded
+from fourfold.wording import counted, listed, quoted, suggestion
 
 
 def as_table(data: Any, options: ReadOptions) -> Table:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fourfold.errors import counted, quoted
 from fourfold.finding import Finding
 from fourfold.models.features import Encoder, Feature
 from fourfold.models.matching import as_table, by_name
@@ -18,6 +17,7 @@ from fourfold.models.predictor import Output, Predictor, flagged_or_next_best
 from fourfold.tables import ReadOptions, Table, whole_file
 from fourfold.tally.arrays import Array, blocks
 from fourfold.tally.threads import spread
+from fourfold.wording import counted, quoted
 
 _CHUNK = 10_000
 

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.models.foreign import Foreign
 from fourfold.models.matching import by_name
 from fourfold.models.predictor import Output, likeliest
 from fourfold.tables import Table
 from fourfold.tally.arrays import Array
+from fourfold.wording import quoted
 
 _NUMPY_TYPES = {"float": "float32", "double": "float64", "string": "object"}
 _FATAL_ONLY = 4

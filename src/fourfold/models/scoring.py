@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.models.flagging import Asked, Scored, by_column, by_model
 from fourfold.models.keywords import given_to
@@ -21,6 +21,7 @@ from fourfold.stats.cutoffs.rule import Capacity
 from fourfold.tables import ReadOptions, write_table
 from fourfold.tables.names import free_names
 from fourfold.tables.natural import with_plain_numbers
+from fourfold.wording import listed, quoted
 
 _RANK = "Rank"
 _SHARED = ("cutoff", "top", "positive", "trust_pickle", *(f.name for f in fields(ReadOptions)))

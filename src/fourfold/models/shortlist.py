@@ -6,11 +6,11 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from fourfold.errors import counted
 from fourfold.finding import Finding
 from fourfold.models.flagging import Scored
 from fourfold.stats.cutoffs.rule import Capacity, cutoff_at
 from fourfold.tally.arrays import Array
+from fourfold.wording import counted
 
 
 def shortlisted(

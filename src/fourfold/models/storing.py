@@ -12,13 +12,14 @@ from zipfile import ZIP_DEFLATED
 import numpy as np
 import skops.io
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.models.auditing import TRUSTED_TYPES
 from fourfold.models.features import Feature, Kind, places
 from fourfold.models.model import Model
 from fourfold.tables.failures import reason
 from fourfold.tally.arrays import Array
+from fourfold.wording import quoted
 
 FORMAT = 1
 FORMAT_KEY = "fourfold_format"

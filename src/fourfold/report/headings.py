@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fourfold.report.wording import shortened
+from fourfold.wording import shortened
 
 _SEPARATORS = " _.-"
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fourfold.report.blocks import Block, Grid, Notices, SideBySide, Words
-from fourfold.report.wording import harmless
+from fourfold.wording import harmless
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )")
 # Escaping does not stop a host from turning these into mentions and links; a word joiner does.

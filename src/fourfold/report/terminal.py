@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fourfold.report.blocks import WIDTH, Block, Grid, Notices, SideBySide, Tone, Words
-from fourfold.report.wording import harmless
+from fourfold.wording import harmless
 
 _WIDEST = 110
 _STYLES: dict[Tone, str] = {

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fourfold.errors import quoted
 from fourfold.finding import Finding
-from fourfold.report.wording import amount, number, percent
 from fourfold.results.main_figures import ranking_estimate
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
 from fourfold.tally.rows import NATURAL_CUTOFF
+from fourfold.wording import amount, number, percent, quoted
 
 if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation

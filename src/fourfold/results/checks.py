@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fourfold.errors import counted, listed, quoted
 from fourfold.finding import Finding
-from fourfold.report.wording import exact, number, percent
 from fourfold.results.baseline import no_better
 from fourfold.results.cutoff_checks import of_cutoff
 from fourfold.results.main_figures import main_asks, plain_ask, ranking_estimate
@@ -20,6 +18,7 @@ from fourfold.scan.dataset import Dataset
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
 from fourfold.tally.arrays import Array
+from fourfold.wording import counted, exact, listed, number, percent, quoted
 
 if TYPE_CHECKING:
     from fourfold.results.comparison import Comparison

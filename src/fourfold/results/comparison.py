@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from fourfold.caching import cached_property
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
 from fourfold.results import checks, row_tables, segments
@@ -25,6 +25,7 @@ from fourfold.scan.dataset import Dataset
 from fourfold.stats.asks import Ask
 from fourfold.stats.paired.gaps import Gap
 from fourfold.stats.paired.testing import all_gaps
+from fourfold.wording import quoted
 
 if TYPE_CHECKING:
     import polars as pl

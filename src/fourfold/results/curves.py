@@ -2,12 +2,13 @@
 
 from numbers import Integral
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.results.figures import Figures
 from fourfold.stats import curves
 from fourfold.stats.asks import Ask, parse_name
 from fourfold.stats.curves import Columns
 from fourfold.stats.metrics import METRICS
+from fourfold.wording import listed, quoted
 
 KINDS = (*curves.AXES, "calibration", "net_benefit")
 

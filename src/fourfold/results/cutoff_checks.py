@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fourfold.errors import counted, listed, quoted
 from fourfold.finding import Finding
-from fourfold.report.wording import exact, number, percent
 from fourfold.results.text.names import in_sentence
 from fourfold.stats.asks import Ask
 from fourfold.stats.cutoffs.choice import Choice
 from fourfold.stats.metrics import METRICS
 from fourfold.tally.rows import NATURAL_CUTOFF
+from fourfold.wording import counted, exact, listed, number, percent, quoted
 
 if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation

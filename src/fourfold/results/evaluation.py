@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fourfold.caching import cached_property
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
 from fourfold.results import checks, curves, row_tables, segments
@@ -24,6 +24,7 @@ from fourfold.scan.dataset import Dataset
 from fourfold.stats.cutoffs.choice import Choice
 from fourfold.stats.scorecard import Scorecard
 from fourfold.tally.rows import NATURAL_CUTOFF
+from fourfold.wording import quoted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.results.estimate import Estimate, as_json
 from fourfold.scan.classes import Classes
 from fourfold.stats.asks import Ask, parse_ask
@@ -17,6 +17,7 @@ from fourfold.stats.intervals import Interval
 from fourfold.stats.metrics import Metric
 from fourfold.stats.scorecard import Scorecard
 from fourfold.tally.arrays import Array
+from fourfold.wording import listed, quoted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fourfold.errors import quoted
-from fourfold.report.wording import number, percent
 from fourfold.results.cutoff_checks import broken_limit
 from fourfold.results.estimate import finite
 from fourfold.results.figures import Figures
@@ -17,6 +15,7 @@ from fourfold.scan.dataset import Dataset
 from fourfold.stats.asks import Ask
 from fourfold.stats.conditions import Condition
 from fourfold.stats.metrics import METRICS
+from fourfold.wording import number, percent, quoted
 
 if TYPE_CHECKING:
     from fourfold.results.comparison import Comparison

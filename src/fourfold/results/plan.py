@@ -6,7 +6,7 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
-from fourfold.errors import InputError, listed, quoted, suggestion
+from fourfold.errors import InputError
 from fourfold.results.figures import find_ask
 from fourfold.results.matrix import Layout
 from fourfold.scan.dataset import Dataset
@@ -15,6 +15,7 @@ from fourfold.stats.conditions import Condition, parse_condition
 from fourfold.stats.cutoffs.rule import Capacity, Rule, parse_cutoff
 from fourfold.stats.metrics import METRICS
 from fourfold.stats.settings import Settings
+from fourfold.wording import listed, quoted, suggestion
 
 DEFAULT_MARGIN = 0.01
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.costs import CELLS
 from fourfold.scan.dataset import Dataset
 from fourfold.scan.sizing import NeedsRows
 from fourfold.tables.frames import to_polars
 from fourfold.tables.names import free_names
 from fourfold.tally.arrays import Array
+from fourfold.wording import quoted
 
 if TYPE_CHECKING:
     import polars as pl

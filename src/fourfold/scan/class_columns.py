@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.scan.request import Answers, Request
 from fourfold.scan.spelling import number_in
 from fourfold.tables import Table
+from fourfold.wording import listed, quoted
 
 PLACEHOLDER = "{class}"
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fourfold.caching import cached_property
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import InputError
 from fourfold.scan.spelling import Spelling, number_in, opposite, text_of
 from fourfold.tally.rows import Truth
+from fourfold.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True)

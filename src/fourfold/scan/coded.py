@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from fourfold.caching import cached_property
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.tally.arrays import BLOCK, Array, blocks
+from fourfold.wording import quoted
 
 MOST_CLASSES = 100_000
 #: So many rows nearly always show every common value.

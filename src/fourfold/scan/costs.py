@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.classes import Classes
 from fourfold.scan.gathering import Numbers
 from fourfold.scan.request import Request
@@ -18,6 +18,7 @@ from fourfold.scan.weighting import refuse_row
 from fourfold.tally.arrays import Array
 from fourfold.tally.prices import Prices
 from fourfold.tally.rows import Truth
+from fourfold.wording import quoted
 
 #: Whether the row is truly positive, and whether it is flagged.
 CELLS = {"tp": (True, True), "fp": (False, True), "fn": (True, False), "tn": (False, False)}

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.scan.spelling import spelling_of, text_of
 from fourfold.scan.typed_matrix import read_matrix
+from fourfold.wording import listed, quoted
 
 
 def as_counted_rows(

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.array_codes import from_array
 from fourfold.scan.coded import FEW_VALUES, MOST_CLASSES, SAMPLE, Coded, Codes, too_many
 from fourfold.tables.arrays import library_of
 from fourfold.tables.names import unpatterned
 from fourfold.tally.arrays import BLOCK, Array
+from fourfold.wording import quoted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import InputError
 from fourfold.scan import class_columns
 from fourfold.scan.coded import Coded
 from fourfold.scan.encoding import encode
@@ -15,6 +15,7 @@ from fourfold.tables import to_numbers
 from fourfold.tables.arrays import library_of
 from fourfold.tally.arrays import Array
 from fourfold.tally.threads import spread
+from fourfold.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True)

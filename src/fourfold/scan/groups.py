@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from fourfold.caching import cached_property
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.levels import Kept, Levels, levels_of
 from fourfold.tables import Table, likely_columns, open_table
 from fourfold.tally.arrays import Array
 from fourfold.tally.slots import Slots
 from fourfold.tally.tallies import Tallies
 from fourfold.tally.threads import spread
+from fourfold.wording import quoted
 
 MOST_GROUPS = 10_000
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.scan.classes import Classes
 from fourfold.scan.coded import Coded
 from fourfold.scan.spelling import Spelling, number_in, text_of
 from fourfold.tables.spelling import MISSING_WORDS
 from fourfold.tally.arrays import Array
+from fourfold.wording import counted, listed, quoted
 
 _MOST_FRACTIONAL_CLASSES = 20
 

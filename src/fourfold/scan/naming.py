@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.class_columns import PLACEHOLDER
 from fourfold.scan.request import Answers
+from fourfold.wording import quoted
 
 Source = TypeVar("Source")
 

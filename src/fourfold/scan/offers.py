@@ -2,8 +2,8 @@
 
 import shlex
 
-from fourfold.errors import listed, quoted
 from fourfold.tables import ReadOptions, Table, likely_columns
+from fourfold.wording import listed, quoted
 
 
 def offer(table: Table, truth: object, command: str, reading: ReadOptions) -> str:

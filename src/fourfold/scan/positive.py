@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.class_columns import as_spelt_in
 from fourfold.scan.classes import Classes
 from fourfold.scan.labels import looks_like_id
 from fourfold.scan.request import Request
 from fourfold.tables import Table, to_numbers
+from fourfold.wording import quoted
 
 _PREFIX = re.compile(r"(?:p|prob|proba|probability|score)[\s_.:-]+(.+)", re.IGNORECASE | re.DOTALL)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.scan.classes import Classes, classes_of
 from fourfold.scan.costs import Costs
@@ -24,6 +24,7 @@ from fourfold.scan.weighting import at_prevalence, parse_prevalence, weights_of
 from fourfold.tally.arrays import Array
 from fourfold.tally.rows import Truth
 from fourfold.tally.tallies import Tallies
+from fourfold.wording import listed, quoted
 
 
 def scan(request: Request) -> Dataset:

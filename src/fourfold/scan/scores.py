@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.caching import cached_property
 from fourfold.choices import ScoreType, check_choice
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.scan.classes import Classes
 from fourfold.scan.request import Answers
@@ -16,6 +16,7 @@ from fourfold.scan.spelling import text_of
 from fourfold.tally.arrays import BLOCK, Array, blocks
 from fourfold.tally.rows import Prediction, Scale
 from fourfold.tally.threads import spread
+from fourfold.wording import counted, listed, quoted
 
 TOLERANCE = 1e-6
 

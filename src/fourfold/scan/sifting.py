@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.scan.gathering import Gathered, Numbers
 from fourfold.scan.spelling import Spelling, text_of
 from fourfold.tally.arrays import Array
 from fourfold.tally.weights import Weights
+from fourfold.wording import counted, listed, percent, quoted
 
 
 @dataclass
@@ -107,8 +108,7 @@ class Sieve:
             return []
         share = self.left_out / (self.left_out + self.rows)
         message = (
-            f"{counted(self.left_out, 'row')} "
-            f"({f'{share:.1%}' if share >= 0.001 else 'under 0.1%'}) "
+            f"{counted(self.left_out, 'row')} ({percent(share)}) "
             f"left out{' for all models' if models > 1 else ''}: no value in {self._where}."
         )
         return [Finding("rows-left-out", "warning", message)]

@@ -1,6 +1,5 @@
 """Whether rows are held in memory, or counted and let go."""
 
-import math
 import os
 import re
 from collections.abc import Sized
@@ -8,9 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from fourfold.choices import Engine, check_choice
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan import class_columns
 from fourfold.scan.request import Request
+from fourfold.wording import quoted
 
 #: Above this many rows, files and lazy frames are read in batches.
 MANY_ROWS = 50_000_000
@@ -108,12 +108,6 @@ class Sizing:
         if room is None and hasattr(os, "sysconf"):
             room = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
         return room is None or _rows_in(request, data) * row + LEAST_MEMORY / 2 < room
-
-
-def rounded_up(bound: float) -> str:
-    """With one digit, and still a bound."""
-    digit, _, power = f"{bound:.15e}".partition("e")
-    return f"{math.ceil(float(digit) - 1e-12) * 10.0 ** int(power):.1g}"
 
 
 def engine_of(data: object) -> str | None:

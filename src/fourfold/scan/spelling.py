@@ -9,8 +9,9 @@ from unicodedata import normalize
 import numpy as np
 
 from fourfold.choices import Case, check_choice
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.tables.spelling import MISSING_WORDS, NO_VALUE
+from fourfold.wording import quoted
 
 #: Words for (no, yes). Every column must keep to one of these for the labels to be such a pair.
 YES_NO = (

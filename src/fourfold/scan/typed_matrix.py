@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import InputError
 from fourfold.tables import to_numbers
 from fourfold.tally.arrays import Array
+from fourfold.wording import counted, listed, quoted
 
 
 def read_matrix(matrix: Any, option: str, is_transposed: bool) -> Array:

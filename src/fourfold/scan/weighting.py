@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.gathering import Numbers
 from fourfold.tally.arrays import Array
 from fourfold.tally.rows import Truth
 from fourfold.tally.weights import Weights, scaled
+from fourfold.wording import quoted
 
 # Squares of sums of weights have to stay within a float.
 _SMALLEST, _LARGEST = 1e-60, 1e60

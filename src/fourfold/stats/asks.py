@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, get_args
 
-from fourfold.errors import InputError, quoted, suggestion
+from fourfold.errors import InputError
 from fourfold.stats.metrics import METRICS, Metric
+from fourfold.wording import quoted, suggestion
 
 Average = Literal["macro", "weighted", "micro"]
 AVERAGES: tuple[Average, ...] = get_args(Average)

@@ -8,9 +8,10 @@ from typing import Literal, cast
 
 import numpy as np
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.stats.asks import Ask
 from fourfold.tally.arrays import Array
+from fourfold.wording import quoted
 
 End = Literal["value", "low", "high"]
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.tables.spelling import NO_VALUE, NumberReader, numeric_codes
+from fourfold.wording import quoted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -12,9 +12,10 @@ from collections.abc import Callable, Iterator, Mapping
 from io import BytesIO
 from typing import TYPE_CHECKING
 
-from fourfold.errors import InputError, counted
+from fourfold.errors import InputError
 from fourfold.tables.dialect import LONGEST_CELL, Dialect, long_cells, too_long
 from fourfold.tables.layout import filled
+from fourfold.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.tables.failures import reading, reason
 from fourfold.tables.frames import PolarsTable, to_polars
 from fourfold.tables.names import unpatterned
 from fourfold.tables.options import ReadOptions
 from fourfold.tables.sources import Source
 from fourfold.tables.table import Table, check_width
+from fourfold.wording import quoted
 
 if TYPE_CHECKING:
     import polars as pl

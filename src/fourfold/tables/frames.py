@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import InputError
 from fourfold.tables.arrays import as_text, convert, library_of
 from fourfold.tables.failures import reading
 from fourfold.tables.options import ReadOptions
 from fourfold.tables.spelling import NumberReader
 from fourfold.tables.table import BATCH_ROWS, IN_MEMORY, Table
+from fourfold.wording import counted, listed, quoted
 
 if TYPE_CHECKING:
     import polars as pl

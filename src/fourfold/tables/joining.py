@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from fourfold.errors import InputError, counted, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.tables.frames import PolarsTable
 from fourfold.tables.names import folded, unpatterned
 from fourfold.tables.table import Table
+from fourfold.wording import counted, listed, quoted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from fourfold.errors import counted
 from fourfold.tables.spelling import MISSING_WORDS, marks_that_read
+from fourfold.wording import counted
 
 SAMPLE_ROWS = 100
 _MOST_TITLE_ROWS = 30

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fourfold.errors import InputError, counted
+from fourfold.errors import InputError
 from fourfold.tables import formats
 from fourfold.tables.delimited import DelimitedTable
 from fourfold.tables.failures import reading
@@ -15,6 +15,7 @@ from fourfold.tables.options import ReadOptions
 from fourfold.tables.paths import files_named
 from fourfold.tables.sources import Source, not_text, plain_source, source_name
 from fourfold.tables.table import Table
+from fourfold.wording import counted
 
 _AS_WRITTEN = ReadOptions()
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

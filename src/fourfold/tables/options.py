@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.tables.spelling import NumberReader
+from fourfold.wording import quoted
 
 _DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 

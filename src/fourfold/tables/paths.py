@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from fourfold.errors import InputError, quoted, suggestion
+from fourfold.errors import InputError
+from fourfold.wording import quoted, suggestion
 
 _TABLE_SUFFIXES = (
     (".parquet", ".pq"),

@@ -15,7 +15,8 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import XlsxFileError
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
+from fourfold.wording import quoted
 
 #: Below a header.
 MOST_ROWS = 1_048_575

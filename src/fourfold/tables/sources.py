@@ -11,8 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.tables.failures import reason
+from fourfold.wording import quoted
 
 _CHUNK = 1 << 16
 ALWAYS_UNPACKED = 256_000_000

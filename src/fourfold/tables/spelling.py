@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.tables.names import unpatterned
+from fourfold.wording import quoted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.tables.failures import reading
 from fourfold.tables.table import BATCH_ROWS, Table
+from fourfold.wording import listed, quoted
 
 if TYPE_CHECKING:
     import polars as pl

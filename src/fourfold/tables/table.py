@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fourfold.errors import InputError, listed, quoted, suggestion
+from fourfold.errors import InputError
 from fourfold.tables.names import distinct_names, folded
 from fourfold.tables.spelling import NumberReader
+from fourfold.wording import listed, quoted, suggestion
 
 if TYPE_CHECKING:
     import polars as pl

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from fourfold.errors import InputError, listed
+from fourfold.errors import InputError
 from fourfold.tables.failures import reason
+from fourfold.wording import listed
 
 
 def check_target(path: str | Path, inputs: Sequence[Path] = ()) -> None:

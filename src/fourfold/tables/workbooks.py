@@ -10,7 +10,7 @@ from typing import Any
 import fastexcel
 import polars as pl
 
-from fourfold.errors import InputError, listed, quoted, suggestion
+from fourfold.errors import InputError
 from fourfold.tables import layout
 from fourfold.tables.blocks import without_blank_rows
 from fourfold.tables.failures import reason
@@ -19,6 +19,7 @@ from fourfold.tables.names import distinct_names, folded
 from fourfold.tables.options import ReadOptions
 from fourfold.tables.sources import Source
 from fourfold.tables.table import Table
+from fourfold.wording import listed, quoted, suggestion
 
 _MOST_UNPACKED = 1_000_000_000
 _MOST_CELLS = 30_000_000

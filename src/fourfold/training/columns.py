@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from fourfold.errors import InputError, listed, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.models.dates import day_order_of
 from fourfold.models.features import Feature, is_plain
@@ -15,6 +15,7 @@ from fourfold.tables.names import unpatterned
 from fourfold.tables.natural import with_natural_type
 from fourfold.tables.spelling import NumberReader, number_pattern
 from fourfold.training.identifiers import AN_ID, NAMES_A_ROW, is_named_id, is_whole, why_no_feature
+from fourfold.wording import listed, quoted
 
 _MOST_STRAY_WORDS = 3
 # Fewer IDs than this name shops or products, which new rows will have again.

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from fourfold import api
-from fourfold.errors import InputError, counted, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.scan.dataset import Dataset
 from fourfold.tables import Table, open_table
@@ -16,6 +16,7 @@ from fourfold.tables.frames import PolarsTable
 from fourfold.tables.names import folded, free_names, unpatterned
 from fourfold.tables.natural import with_natural_type
 from fourfold.tally.arrays import Array
+from fourfold.wording import counted, quoted
 
 _MOST_CLASSES = 100
 _FEWEST_ROWS = 10

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import ThreadpoolController
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.models.features import Feature
 from fourfold.models.model import chances_of, corrected
 from fourfold.tables.failures import reason
@@ -18,6 +18,7 @@ from fourfold.tally.arrays import Array
 from fourfold.tally.threads import thread_limit
 from fourfold.training.recipes import Recipe
 from fourfold.training.splitting import Split
+from fourfold.wording import quoted
 
 # Below this many values, threads cost more than they save. Those of boosting and of linear algebra
 # spin while they wait for each other, which on a busy machine takes longer than the work.

@@ -4,13 +4,12 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from fourfold import api
-from fourfold.errors import quoted
 from fourfold.finding import Finding
 from fourfold.models.features import places
-from fourfold.report.wording import number
 from fourfold.stats.metrics import METRICS
 from fourfold.tally.arrays import Array
 from fourfold.training.fitting import Fitter
+from fourfold.wording import number, quoted
 
 _SUSPICIOUS_AUC = 0.98
 _PERFECT_AUC = 0.999

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, counted, quoted
+from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.models.features import is_plain
 from fourfold.tables import Table
@@ -13,6 +13,7 @@ from fourfold.tally.arrays import Array
 from fourfold.training.copies import Repeats
 from fourfold.training.examples import Examples
 from fourfold.training.splitting import Split, Splitter, joined_units
+from fourfold.wording import counted, quoted
 
 # Fewer copies than this share change no figure enough for a warning.
 _MANY_COPIES = 0.05

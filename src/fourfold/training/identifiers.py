@@ -4,8 +4,8 @@ import re
 
 import polars as pl
 
-from fourfold.errors import quoted
 from fourfold.tables.names import words_of
+from fourfold.wording import quoted
 
 AN_ID, LIKE_AN_ID, FREE_TEXT = NAMES_A_ROW = "an ID", "like an ID", "free text"
 

@@ -17,11 +17,12 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
 
-from fourfold.errors import InputError, listed, quoted, suggestion
+from fourfold.errors import InputError
 from fourfold.models.features import Feature, places
 from fourfold.models.naming import names_of
 from fourfold.tally.arrays import Array
 from fourfold.training.columns import names_in
+from fourfold.wording import listed, quoted, suggestion
 
 #: A category with more levels becomes its classes' shares, and not a column for each level.
 _MOST_ONE_HOT = 20

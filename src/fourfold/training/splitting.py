@@ -6,8 +6,9 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from fourfold.errors import InputError, counted
+from fourfold.errors import InputError
 from fourfold.tally.arrays import Array
+from fourfold.wording import counted
 
 
 @dataclass(frozen=True)

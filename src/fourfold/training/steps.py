@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.models.features import Encoder, Feature
 from fourfold.models.keywords import given_to
 from fourfold.models.matching import as_table, by_name
@@ -25,6 +25,7 @@ from fourfold.training.progress import progress_bar
 from fourfold.training.recipes import recipes_of
 from fourfold.training.run import Run, checked_targets
 from fourfold.training.splitting import Splitter
+from fourfold.wording import quoted
 
 Names = str | Sequence[str] | None
 _ONLY_FOR_JUDGING = {"count", "score_type", "truth_file", "on", "trust_pickle"}

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from fourfold.errors import counted, quoted
 from fourfold.report.blocks import Block, Grid, Notices, Words
-from fourfold.report.wording import shortened
 from fourfold.results.text import parts
 from fourfold.results.text.names import in_sentence, shown, shown_interval, signed, title
 from fourfold.training.verdict import learned_nothing
+from fourfold.wording import counted, quoted, shortened
 
 if TYPE_CHECKING:
     from fourfold.training.comparison import TrainedComparison

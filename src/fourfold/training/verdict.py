@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from fourfold.errors import counted, listed, quoted
 from fourfold.finding import Finding
-from fourfold.report.wording import exact, number
 from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.text.names import in_sentence, shown, shown_interval
+from fourfold.wording import counted, exact, listed, number, quoted
 
 if TYPE_CHECKING:
     from fourfold.training.comparison import TrainedComparison

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fourfold.report.charts.style import Spec
-from fourfold.report.wording import harmless, shortened
+from fourfold.wording import harmless, shortened
 
 #: An axis or a legend is keyed on numbers and looks its labels up, so that users' text is only
 #: ever data, and two names that are alike once shortened stay apart.

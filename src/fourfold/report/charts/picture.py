@@ -8,8 +8,8 @@ from textwrap import wrap
 
 from fourfold.report.charts.drawing import Drawing
 from fourfold.report.charts.style import CONFIG, PAPER, Spec
-from fourfold.report.wording import harmless
 from fourfold.tables.targets import check_named, whole_file
+from fourfold.wording import harmless
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from fourfold.report.wording import harmless
+from fourfold.wording import harmless
 
 
 def rendered(template: str, /, **values: Any) -> str:

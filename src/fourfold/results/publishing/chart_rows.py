@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from fourfold.report.wording import amount, percent
 from fourfold.results.estimate import finite
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.publishing import scored
 from fourfold.results.publishing.classes import matrix_among
 from fourfold.results.publishing.plain import Plain
+from fourfold.wording import amount, percent
 
 _STOPS = 300
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from fourfold.report.wording import exact
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.publishing.sources import PATH_KEYWORDS, data_name
 from fourfold.results.result import Result
+from fourfold.wording import exact
 
 _ANSWERS = ("predicted", "score", "model")
 _READING = ("missing", "sheet", "encoding", "delimiter", "decimal", "trust_pickle")

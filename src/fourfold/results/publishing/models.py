@@ -6,7 +6,6 @@ from itertools import zip_longest
 
 import numpy as np
 
-from fourfold.errors import counted
 from fourfold.report.charts.style import SERIES
 from fourfold.report.page.writing import compact_json
 from fourfold.results.evaluation import Evaluation
@@ -17,6 +16,7 @@ from fourfold.results.publishing.plain import Plain, in_full, plain
 from fourfold.results.publishing.scored import cutoffs_of
 from fourfold.results.publishing.views import view
 from fourfold.results.segments import Segment
+from fourfold.wording import counted
 
 # In bytes. The chart library takes 0.9 MB of the page's 1.5, and its own code and text 0.15.
 _ROOM, _ROOM_FOR_STOPS, _ROOM_FOR_CELLS = 400_000, 240_000, 120_000

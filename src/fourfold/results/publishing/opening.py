@@ -2,9 +2,7 @@
 
 import math
 
-from fourfold.errors import counted, quoted
 from fourfold.report.blocks import Notices, Words
-from fourfold.report.wording import percent, shortened
 from fourfold.results.baseline import always_answering
 from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
@@ -17,6 +15,7 @@ from fourfold.results.text.headline import headline
 from fourfold.results.text.names import shown, shown_idle_or, shown_interval, title
 from fourfold.results.text.verdict import statements
 from fourfold.stats.asks import Ask
+from fourfold.wording import counted, percent, quoted, shortened
 
 _BESIDE = 4
 

@@ -5,14 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fourfold.errors import InputError, listed, quoted, suggestion
+from fourfold.errors import InputError
 from fourfold.report.charts import lines
 from fourfold.report.charts.drawing import Drawing
 from fourfold.report.charts.picture import Chart
 from fourfold.report.charts.style import SERIES
 from fourfold.report.notebook import as_html
 from fourfold.report.targets import CHART_KINDS
-from fourfold.report.wording import exact
 from fourfold.results.curves import scored_class, usual_name
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.publishing import chart_rows, drawings, scored
@@ -21,6 +20,7 @@ from fourfold.results.publishing.sources import input_files
 from fourfold.results.result import Result
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
+from fourfold.wording import exact, listed, quoted, suggestion
 
 _OF_SERIES = ("roc", "pr", "gain", "lift")
 

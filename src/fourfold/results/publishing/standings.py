@@ -1,6 +1,5 @@
 """The leaderboard and the columns that matter, as rows for a chart and a table."""
 
-from fourfold.report.wording import exact, shortened
 from fourfold.results.comparison import Comparison
 from fourfold.results.estimate import finite
 from fourfold.results.main_figures import main_asks
@@ -13,6 +12,7 @@ from fourfold.results.text.names import (
     shown_or,
     title,
 )
+from fourfold.wording import exact, shortened
 
 _TABLED = ("cost", "accuracy", "precision", "recall", "f1", "roc_auc", "balanced_accuracy")
 MOST_COLUMNS = 20

@@ -7,7 +7,6 @@ from typing import Any
 import polars as pl
 
 from fourfold.report.targets import check_workbook
-from fourfold.report.wording import exact
 from fourfold.report.workbook import AS_IS, COUNT, P_VALUE, SHARE, Region, Sheet, write_workbook
 from fourfold.results import segments
 from fourfold.results.comparison import Comparison
@@ -22,6 +21,7 @@ from fourfold.results.row_tables import answer_table
 from fourfold.results.stacking import stacked
 from fourfold.stats.metrics import METRICS
 from fourfold.tables.sheets import MOST_ROWS
+from fourfold.wording import exact
 
 _MOST_IN_GRID = 200
 _MOST_CLASS_COLUMNS = 1000

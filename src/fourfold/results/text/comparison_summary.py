@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fourfold.errors import quoted
 from fourfold.report.blocks import WIDTH, Block, Grid, SideBySide, Words
 from fourfold.report.headings import headings
-from fourfold.report.wording import exact, p_value, percent, shortened
 from fourfold.results.main_figures import main_asks
 from fourfold.results.text import parts
 from fourfold.results.text.explaining import worked_out
@@ -24,6 +22,7 @@ from fourfold.results.text.names import (
 )
 from fourfold.results.text.segment_parts import segment_blocks
 from fourfold.stats.metrics import METRICS
+from fourfold.wording import exact, p_value, percent, quoted, shortened
 
 if TYPE_CHECKING:
     from fourfold.results.comparison import Comparison

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fourfold.errors import quoted
 from fourfold.report.blocks import Block, Grid, Words
-from fourfold.report.wording import amount, exact, shortened
 from fourfold.results.main_figures import main_asks
 from fourfold.results.text import parts
 from fourfold.results.text.explaining import worked_out
@@ -18,6 +16,7 @@ from fourfold.results.text.names import shown, shown_idle_or, shown_interval, ti
 from fourfold.results.text.segment_parts import segment_blocks
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
+from fourfold.wording import amount, exact, quoted, shortened
 
 if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation

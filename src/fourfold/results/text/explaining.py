@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from fourfold.errors import listed, quoted
 from fourfold.report.blocks import Block, Grid, Notices, Words
-from fourfold.report.wording import amount
 from fourfold.results.figures import Figures
 from fourfold.results.text.names import shown, title
 from fourfold.stats.asks import Ask, Average, parse_name
 from fourfold.stats.metrics import METRICS
+from fourfold.wording import amount, listed, quoted
 
 CELLS = {
     "TP": "found: positive, and flagged",

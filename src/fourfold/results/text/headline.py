@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fourfold.errors import counted, listed, quoted
-from fourfold.report.wording import amount, exact, number, percent
 from fourfold.results.baseline import against_nothing
 from fourfold.results.main_figures import plain_ask
 from fourfold.results.text.names import in_sentence
 from fourfold.stats.metrics import METRICS
+from fourfold.wording import amount, counted, exact, listed, number, percent, quoted
 
 if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from fourfold.report.wording import p_value
 from fourfold.results.text.names import shown, shown_interval, signed
+from fourfold.wording import p_value
 
 if TYPE_CHECKING:
     from fourfold.results.comparison import Comparison

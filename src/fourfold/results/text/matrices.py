@@ -3,8 +3,8 @@
 import numpy as np
 
 from fourfold.report.blocks import WIDTH, Grid, Words
-from fourfold.report.wording import amount, percent, shortened
 from fourfold.results.matrix import Matrix
+from fourfold.wording import amount, percent, shortened
 
 MOST_DRAWN = 12
 

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable
 
-from fourfold.errors import quoted
-from fourfold.report.wording import amount, number, percent
 from fourfold.results.estimate import Estimate
 from fourfold.results.figures import Figures
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import Metric
+from fourfold.wording import amount, number, percent, quoted
 
 
 def title(ask: Ask, figures: Figures) -> str:

@@ -4,15 +4,13 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from fourfold.errors import counted, listed, quoted
 from fourfold.finding import Finding
 from fourfold.report.blocks import Grid, Notices, Words
-from fourfold.report.wording import UNDEFINED, amount, percent
 from fourfold.results import curves
 from fourfold.results.figures import Figures
 from fourfold.results.gates import ANSWERED, Gate
 from fourfold.results.result import Result
-from fourfold.scan.sizing import rounded_up
+from fourfold.wording import UNDEFINED, amount, counted, listed, percent, quoted, rounded_up
 
 
 def what_was_checked(result: Result, *details: str) -> Words:

@@ -7,16 +7,15 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from fourfold.errors import listed, quoted
 from fourfold.report.blocks import Block, Grid, Words
 from fourfold.report.headings import headings
-from fourfold.report.wording import percent, shortened
 from fourfold.results.main_figures import plain_ask, plain_asks
 from fourfold.results.segments import Segment
 from fourfold.results.spread import Spread
 from fourfold.results.text import parts
 from fourfold.results.text.names import in_sentence, shown, shown_gap, shown_interval, title
 from fourfold.stats.asks import Ask
+from fourfold.wording import listed, percent, quoted, shortened
 
 if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation

@@ -5,10 +5,9 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from fourfold.errors import listed, quoted
-from fourfold.report.wording import exact
 from fourfold.results.text.headline import yield_of_top
 from fourfold.results.text.names import in_sentence, shown, shown_gap
+from fourfold.wording import exact, listed, quoted
 
 if TYPE_CHECKING:
     from fourfold.results.comparison import Comparison

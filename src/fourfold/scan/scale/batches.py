@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.coded import Coded
 from fourfold.scan.encoding import encode
 from fourfold.scan.labels import Labels
@@ -33,6 +33,7 @@ from fourfold.scan.spelling import text_of
 from fourfold.tables import Table, to_numbers
 from fourfold.tally.arrays import Array, blocks
 from fourfold.tally.threads import spread
+from fourfold.wording import quoted
 
 _BATCH_VALUES = 2_000_000
 _LEAST_BATCH = 4096

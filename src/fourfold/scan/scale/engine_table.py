@@ -8,12 +8,13 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.scale.roles import Part, Shape
 from fourfold.scan.sizing import NeedsRows
 from fourfold.tables import ReadOptions, Table
 from fourfold.tables.spelling import MISSING_WORDS, NumberReader, numeric_codes
 from fourfold.tables.table import BATCH_ROWS
+from fourfold.wording import quoted
 
 _FIRST_ROWS = 2000
 _SIGNED = ("tinyint", "smallint", "int", "integer", "bigint", "hugeint")

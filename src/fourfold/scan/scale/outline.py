@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.class_columns import as_spelt_in, column_classes
 from fourfold.scan.coded import Coded
 from fourfold.scan.costs import Costs
@@ -28,6 +28,7 @@ from fourfold.scan.sifting import Sieve
 from fourfold.scan.sizing import NeedsRows
 from fourfold.scan.weighting import weights_of
 from fourfold.tally.arrays import Array
+from fourfold.wording import quoted
 
 MOST_GROUPS = 1000
 

@@ -21,7 +21,8 @@ from fourfold.scan.scale.reading import Reading
 from fourfold.scan.scale.roles import Part, roles_of
 from fourfold.scan.scale.sampling import draw
 from fourfold.scan.scale.source import Source
-from fourfold.scan.sizing import Needs, NeedsRows, rounded_up
+from fourfold.scan.sizing import Needs, NeedsRows
+from fourfold.wording import rounded_up
 
 #: The error that a grid may leave in an AUC.
 TARGET = 1e-5

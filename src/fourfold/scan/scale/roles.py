@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan import class_columns
 from fourfold.scan.request import Answers, Request
 from fourfold.scan.sizing import NeedsRows
+from fourfold.wording import quoted
 
 
 class Part(NamedTuple):

@@ -13,9 +13,10 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.scan.scale.spark import SparkTable, failures
 from fourfold.tables import ReadOptions
+from fourfold.wording import quoted
 
 _LOOPBACK = "127.0.0.1"
 

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from fourfold.caching import cached_property
-from fourfold.errors import InputError, quoted
+from fourfold.errors import InputError
 from fourfold.stats import counting
 from fourfold.stats.asks import Ask
 from fourfold.stats.conditions import Condition
 from fourfold.stats.settings import Settings
 from fourfold.tally.arrays import Array, in_precision_of
 from fourfold.tally.sweep import Sweep, running
+from fourfold.wording import quoted
 
 _ROUNDING = 1e-13
 

@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections.abc import Iterable, Sequence
 
 UNDEFINED = "undefined"
 
+_LONGEST_QUOTE = 60
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -19,6 +21,35 @@ def shortened(text: str, width: int) -> str:
         return text
     tail = (width - 1) // 3
     return f"{text[: width - 1 - tail]}…{text[len(text) - tail :]}"
+
+
+def quoted(text: object) -> str:
+    """A user's name or label, shortened so that it cannot drown a sentence."""
+    whole = str(text)
+    return f"'{whole}'" if len(whole) <= _LONGEST_QUOTE else f"'{whole[: _LONGEST_QUOTE - 1]}…'"
+
+
+def listed(items: Sequence[str], most: int = 8, joiner: str = "and") -> str:
+    """'a, b and c', or 'a, b and 7 more'."""
+    if len(items) > most:
+        return f"{', '.join(items[:most])} {joiner} {len(items) - most:,} more"
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}"
+
+
+def counted(number: float, noun: str, plural: str = "") -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{number:,.0f} {noun if round(number) == 1 else plural or noun + 's'}"
+
+
+def suggestion(given: str, known: Iterable[str]) -> str:
+    """A sentence that offers the closest known name, or nothing."""
+    from difflib import get_close_matches
+
+    by_folded = {name.casefold(): name for name in known}
+    close = get_close_matches(given.casefold(), by_folded, n=1)
+    return f" Did you mean {quoted(by_folded[close[0]])}?" if close else ""
 
 
 def percent(share: float, decimals: int = 1) -> str:
@@ -59,6 +90,12 @@ def amount(value: float) -> str:
 def exact(value: float) -> str:
     """In full, because a rounded cutoff flags other rows."""
     return repr(float(value)).removesuffix(".0")
+
+
+def rounded_up(bound: float) -> str:
+    """With one digit, and still a bound."""
+    digit, _, power = f"{bound:.15e}".partition("e")
+    return f"{math.ceil(float(digit) - 1e-12) * 10.0 ** int(power):.1g}"
 
 
 def p_value(p: float) -> str:
