@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.report import wording
+from fourfold import wording
 
 ODD = [
     "</script><!--",

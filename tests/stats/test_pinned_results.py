@@ -183,9 +183,11 @@ CASES |= dict.fromkeys(SINGLE_FIGURES, estimated)
 
 @pytest.mark.parametrize("name", CASES)
 def test_results_are_as_they_were(name):
-    pinned = json.loads(PINNED.read_text())[name]
+    pinned, found = json.loads(PINNED.read_text())[name], CASES[name](name)
+    if isinstance(pinned, dict):
+        found = {metric: found[metric] for metric in pinned}  # a new metric needs no pin
     # A standard error of 0 can come out as the root of rounding dust, near 1e-8.
-    assert_same(CASES[name](name), pinned, 5e-8)
+    assert_same(found, pinned, 5e-8)
 
 
 def test_the_number_of_draws_is_as_it_was():
