@@ -205,3 +205,9 @@ def test_only_resamples_that_give_every_model_a_value_count():
     assert noise([[1, nan, 3], [2, 2, 6]], "").covariance.tolist() == [[2, 4], [4, 8]]
     assert noise([[1, nan], [2, 2]], "").covariance.tolist() == [[0, 0], [0, 0]]
     assert noise([[1, 1], [2, 2]], "", np.array([3, 4])).of_gap(0, 1) == 25
+
+
+def test_a_tiny_standard_error_counts_and_rounding_dust_does_not():
+    noise, settings = Noise(np.empty(0), ""), Settings()
+    assert normal_gap(2e-10, 1e-20, noise, settings).p == close(2 * stats.norm.sf(2))
+    assert normal_gap(1e-16, 1e-34, noise, settings).p == 1

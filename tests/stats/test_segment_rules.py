@@ -146,3 +146,10 @@ def test_a_group_is_held_to_the_other_groups_where_they_are_worse_than_all_rows(
 
 def test_the_bar_for_one_group_or_none():
     assert [bar(tried, 0.05) for tried in (0, 1)] == close([stats.norm.isf(0.05)] * 2)
+
+
+def test_a_gap_of_just_the_least_size_to_all_rows_counts():
+    groups = Skill(np.array([0, 0.5]), np.array([50, 50]))
+    inside = np.stack([groups.worth * groups.value, groups.worth])
+    found = [groups.shortfall(Skill(v, 100), inside, inside.sum(axis=1))[0] for v in (0.05, 0.049)]
+    assert found == close([5, 0])
