@@ -175,6 +175,8 @@ def test_long_columns_whose_last_row_holds_a_new_label(unaided, kind, last):
         ("accuracy_score", ([0, np.nan], [0, 1])),
         ("accuracy_score", (np.array([0, 1], object), [0, 1])),
         ("accuracy_score", (np.eye(3), np.eye(3))),
+        ("classification_report", ([0, 1], [1.0, 0.0])),
+        ("classification_report", ([False, True], [1, 0])),
         ("f1_score", ([0, 1, 2], [0, 1, 2])),
         ("roc_auc_score", ([0, 1], [np.nan, 1])),
         ("roc_auc_score", ([0, 1], [0, np.inf])),

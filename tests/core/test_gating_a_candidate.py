@@ -68,14 +68,12 @@ def test_gaps_are_not_blamed_on_the_candidate():
     assert "FAIL rows answered: " in gated(P, old=old).summary()
 
 
-def test_a_candidate_passes_where_only_the_old_model_misses_the_limit():
-    limited = {"goal": "recall", "subject_to": ["precision>=0.6", "recall>=0.3"]}
-    (gate,) = gated(P, old=P[::-1], **limited).gates
-    assert gate.passed
-    assert "'old' is ruled out. No cutoff meets" in gate.message
-    (gate,) = gated(P[::-1], **limited).gates
+@pytest.mark.parametrize("useless", ["old", "new"])
+def test_the_model_that_misses_the_limit_is_named(useless):
+    scores = {"new": P, "old": P, useless: P[::-1]}
+    (gate,) = gated(**scores, goal="recall", subject_to=["precision>=0.6", "recall>=0.3"]).gates
     assert not gate.passed
-    assert "'new' is ruled out" in gate.message
+    assert f"'{useless}' is ruled out, so the two cannot be compared. No cutoff" in gate.message
 
 
 def test_with_a_rare_class_the_verdict_agrees_with_the_interval():

@@ -87,6 +87,11 @@ def test_codes_give_back_a_list(cells):
     assert [coded.values[code] for code in coded.codes] == cells
 
 
+def test_a_gap_in_front_does_not_turn_booleans_into_numbers():
+    coded = encode([np.nan, True, False], "labels")
+    assert [str(coded.values[code]) for code in coded.codes] == ["None", "True", "False"]
+
+
 def test_every_nan_in_a_list_is_one_gap():
     coded = encode(["a", *(float("nan") for _ in range(300)), "b"], "labels")
     assert [coded.values[code] for code in coded.used] == [None, "a", "b"]

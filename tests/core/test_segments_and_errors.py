@@ -185,19 +185,6 @@ def test_a_goal_for_the_other_class_has_a_column_of_its_own():
     assert found.select("recall", "recall[0]").row(0) == (1 / 2, 3 / 4)
 
 
-def test_no_segments_come_with_a_hint_unless_a_search_was_asked_for(recwarn):
-    rows = {"y": [1, 0] * 9, "p": [0.8, 0.1] * 9, "q": [0.7, 0.2] * 9}
-    assert ff.compare(rows, truth="y", score=["p", "q"], segments=True).segments().is_empty()
-    assert not recwarn
-    for result in (
-        ff.evaluate(rows, truth="y", score="p"),
-        ff.compare(rows, truth="y", score=["p", "q"]),
-    ):
-        with pytest.warns(UserWarning, match="found no weak segment.*pass by=") as hints:
-            assert result.segments().is_empty()
-        assert [hint.filename for hint in hints] == [__file__]
-
-
 def test_a_tiny_group_does_not_hide_a_weak_one():
     y, p = sample(4006)
     region = np.array(["East", "North", "South", "West"])[np.arange(4006) % 4]
@@ -226,3 +213,20 @@ def test_a_large_weak_group_is_not_hidden_by_its_pull_on_the_whole():
     p = np.where(region, p, 0.58 * p + 0.42 * p[::-1])
     ev = ff.evaluate({"y": y, "p": p, "region": region}, truth="y", score="p")
     assert [segment.where for segment in ev.weak_segments] == ["region = 0"]
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.MultiIndex.from_product([["a", "b"], [1, 2]], names=["shop", None]),
+        pd.Index(["a", "b", "c", None], dtype="string", name="y"),
+        pd.date_range("2020-01-01", periods=4),
+        pd.Index([3, 2, 1, 0]),
+    ],
+    ids=["two levels", "a gap and a taken name", "dates", "shuffled"],
+)
+def test_errors_end_with_the_pandas_index(index):
+    rows = pd.DataFrame({"y": [0, 1, 0, 1], "p": [0.1, 0.2, 0.3, 0.9]}, index=index)
+    errors = ff.evaluate(rows, truth="y", score="p").errors()
+    assert errors.row(0)[-index.nlevels :] == tuple(index.to_frame().iloc[1])
+    assert errors.write_csv().count("\n") == 2

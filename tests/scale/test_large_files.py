@@ -16,6 +16,7 @@ import fourfold as ff
 from fourfold.cli import run
 from fourfold.scan.scale.batches import Batches
 from fourfold.scan.scale.counters import KindCounter
+from fourfold.scan.scale.engine import Engine
 from fourfold.tables import open_table
 
 SPARK = pytest.mark.xdist_group("spark")
@@ -151,15 +152,18 @@ def test_ctrl_c_between_batches(ctrl_c, folder, monkeypatch, tmp_path, capsys):
     assert not errors.exists()
 
 
-def test_ctrl_c_stops_duckdb(ctrl_c):
-    import duckdb
+def test_ctrl_c_stops_duckdb(ctrl_c, tmp_path, monkeypatch):
+    path, count = tmp_path / "rows.parquet", Engine.count
+    pl.select(y=pl.int_range(5_000_000) % 2, other=0.5).write_parquet(path)
 
-    endless = duckdb.connect().sql(
-        f"SELECT i % 2 AS y, i % 7 / 7 AS other FROM range({10**9}) t(i)"
-    )
-    ctrl_c(0.7)
+    def interrupted(*arguments, **options):
+        ctrl_c(0.3)
+        return count(*arguments, **options)
+
+    monkeypatch.setattr(Engine, "count", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        ff.evaluate(endless, **CALL)
+        # So many rows that the test would not end if the query had to.
+        ff.evaluate([path] * 5000, **CALL, engine="duckdb")
 
 
 def test_a_terminal_gets_a_progress_bar(folder):

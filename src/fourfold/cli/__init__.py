@@ -4,6 +4,7 @@ import gc
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NoReturn
 
 from fourfold.cli import streams
@@ -54,7 +55,7 @@ def main() -> NoReturn:
     arguments = sys.argv[1:]
     streams.prepare()
     # Spark's own process shows its progress there.
-    if not {"spark", "--engine=spark"} & set(arguments):
+    if "--engine=spark" not in arguments and ("--engine", "spark") not in pairwise(arguments):
         streams.mute_native_code()
     # Imports make many objects and no garbage, and on the way out none is worth looking for.
     gc.set_threshold(20_000)

@@ -10,7 +10,7 @@ from fourfold.caching import cached_property
 from fourfold.errors import InputError
 from fourfold.finding import Finding
 from fourfold.report.blocks import Block
-from fourfold.results import checks, row_tables, segments
+from fourfold.results import checks, row_tables
 from fourfold.results.cutoff_checks import broken_limit
 from fourfold.results.estimate import finite
 from fourfold.results.evaluation import Evaluation
@@ -166,8 +166,7 @@ class Comparison(Result):
 
     def segments(self) -> pl.DataFrame:
         """Each model's `segments()`, with a first column that names the model."""
-        found = stacked("model", {ev.name: segments.frame(ev) for ev in self.in_order})
-        return segments.with_hint(found, self.plan.wishes)
+        return stacked("model", {ev.name: ev.segments() for ev in self.in_order})
 
     @property
     def in_order(self) -> list[Evaluation]:

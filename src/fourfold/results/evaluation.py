@@ -169,7 +169,7 @@ class Evaluation(Result):
 
     def segments(self) -> pl.DataFrame:
         """One row for each of `parts`; if none were asked for, for each weak segment."""
-        return segments.with_hint(segments.frame(self), self.plan.wishes)
+        return segments.frame(self)
 
     def errors(
         self, cell: str | None = None, *, actual: Any = None, predicted: Any = None

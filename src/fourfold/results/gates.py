@@ -111,14 +111,12 @@ def _no_worse(cmp: Comparison, model: str, other: str) -> Gate:
 
 
 def _without_gap(cmp: Comparison, model: str, other: str, rule: str) -> Gate:
-    """It passes only where the other model breaks a limit that this one keeps to."""
     lacking = other if model in cmp.ranking else model
+    found = f"has no {cmp.goal} that counts."
     if problem := broken_limit(cmp[lacking]):
-        passed = lacking == other and not cmp[model].gives_one_class
-        found = f"{quoted(lacking)} is ruled out. {problem}"
-    else:
-        passed, found = False, f"{quoted(lacking)} has no {cmp.goal} that counts."
-    return Gate(rule, model, passed, math.nan, f"no worse than {quoted(other)}: {found}")
+        found = f"is ruled out, so the two cannot be compared. {problem}"
+    message = f"no worse than {quoted(other)}: {quoted(lacking)} {found}"
+    return Gate(rule, model, False, math.nan, message)
 
 
 def _has_stopped_deciding(cmp: Comparison, model: str, other: str) -> bool:

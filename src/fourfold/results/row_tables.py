@@ -148,10 +148,13 @@ def _with_table(data: Dataset, ours: pl.DataFrame, verbatim: bool) -> pl.DataFra
         return ours
     places, index = ours["row"].to_numpy() - 1, data.table.index
     theirs = data.table.rows_at(places)
-    if index is not None and not np.array_equal(index, np.arange(len(index))):
+    if index is not None and not (index.dtype.kind == "i" and (index == range(len(index))).all()):
         # So that `.loc` finds the rows again in a frame that was split or shuffled.
-        (name,) = free_names([str(index.name or "index")], theirs.columns)
-        theirs = theirs.hstack([to_polars(name, index[places].to_series())])
+        levels = [index[places].get_level_values(level) for level in range(index.nlevels)]
+        names = free_names([str(level.name or "index") for level in levels], theirs.columns)
+        theirs = theirs.hstack(
+            [to_polars(n, v.to_series()) for n, v in zip(names, levels, strict=True)]
+        )
     if data.table.paths and not verbatim:
         theirs = data.table.typed(theirs)
     columns = []

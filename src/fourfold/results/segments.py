@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,7 +14,6 @@ from fourfold.caching import cached_property
 from fourfold.results.estimate import finite
 from fourfold.results.figures import name_of
 from fourfold.results.main_figures import main_asks
-from fourfold.results.plan import Wishes
 from fourfold.scan.dataset import Dataset
 from fourfold.scan.groups import Grouping, searchable
 from fourfold.scan.levels import Kept
@@ -138,14 +136,3 @@ def frame(ev: Evaluation) -> pl.DataFrame:
         figures = [*(e.value for e in found), *(end for e in found for end in (e.low, e.high))]
         rows.append([s.where, s.column, s.rows, s.weak, s.share_of_errors, *figures])
     return pl.DataFrame(rows, schema | numbers, orient="row")
-
-
-def with_hint(found: pl.DataFrame, wishes: Wishes) -> pl.DataFrame:
-    """Who asked for no search would take an empty frame for a fault."""
-    if found.is_empty() and not wishes.segments:
-        warnings.warn(
-            "segments() is empty: a search of the other columns found no weak segment. For the "
-            "results in each group of a column, pass by='COLUMN' to evaluate or compare.",
-            stacklevel=3,
-        )
-    return found

@@ -90,17 +90,17 @@ def _from_objects(cells: Sequence[Any], name: str) -> Codes:
 
 
 def _as_numbers(cells: Sequence[Any]) -> Array | None:
-    """Where all fit the type of the first. These readers are quicker than NumPy's, and strict."""
+    """Where all are of the first one's kind. These readers are quicker than NumPy's."""
     kind = type(cells[0])
     if kind in (int, bool):
         with suppress(TypeError, ValueError):
             small = np.frombuffer(bytearray(cells), np.uint8)
             return small.view(bool) if kind is bool and small.max() < 2 else small
-    if kind in (int, float):
+    if kind is int:
         with suppress(TypeError, OverflowError):
-            numbers = np.asarray(array("q" if kind is int else "d", cells))
-            return numbers if kind is int or not (np.abs(numbers) >= 2**53).any() else None
-    return None
+            return np.asarray(array("q", cells))
+    is_floats = kind is float and set(map(type, cells)) == {float}
+    return np.fromiter(cells, float, len(cells)) if is_floats else None
 
 
 def _from_pandas(column: Any, name: str) -> Codes:

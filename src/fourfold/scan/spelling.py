@@ -77,9 +77,9 @@ class Spelling:
         if self.kind == "text":
             folded = text.casefold()
             return folded if self.folds_case or folded in _CASELESS else text
-        number = IS_YES.get(_word(text)) if self.kind == "yes/no" else number_in(text)
-        if number is not None and str(number) in self.missing:
+        if self.missing and _word(text) in map(_word, self.missing):  # -1.0 is -1
             return None
+        number = IS_YES.get(_word(text)) if self.kind == "yes/no" else number_in(text)
         return text if number is None else number
 
 
@@ -89,10 +89,8 @@ def spelling_of(
     """From the texts that occur in each column."""
     check_choice("--case", case, Case)
     declared = frozenset(text.casefold() for text in map(text_of, missing) if text)
-    real = [
-        {text for text in texts if _word(text) not in declared and _word(text) not in MISSING_WORDS}
-        for texts in columns.values()
-    ]
+    gaps = {*map(_word, declared), *MISSING_WORDS}
+    real = [{text for text in texts if _word(text) not in gaps} for texts in columns.values()]
     every = set[str]().union(*real)
     if len(every) < 40 and _are_yes_no([{_word(text) for text in texts} for texts in real]):
         return Spelling("yes/no", True, declared, True)

@@ -29,7 +29,7 @@ def classification_report(
     pairs = Pairs.of(y_true, y_pred, sample_weight)
     scores = ClassScores(pairs, labels, zero_division)
     if target_names is None:
-        spelt = np.asarray(labels) if labels is not None else _in_common_type(pairs, y_true, y_pred)
+        spelt = np.asarray(labels) if labels is not None else _in_own_type(pairs, y_true, y_pred)
         target_names = list(map(str, spelt))
     need(
         isinstance(target_names, list | tuple | np.ndarray)
@@ -47,13 +47,15 @@ def classification_report(
     return _as_dict([*lines, *averages]) if output_dict else _as_text(lines, averages, digits)
 
 
-def _in_common_type(pairs: Pairs, *columns: Any) -> Array:
-    """The labels as NumPy would hold both columns together, which decides between 1 and 1.0."""
+def _in_own_type(pairs: Pairs, *columns: Any) -> Array:
+    """The labels as NumPy would hold the columns, which decides between 1, 1.0 and True."""
     if isinstance(pairs.classes[0], str):
         return np.array(pairs.classes, object)
     need(not any(hasattr(getattr(column, "dtype", None), "numpy_dtype") for column in columns))
-    samples = [np.asarray(c if isinstance(c, list | tuple) else c[:1]) for c in columns]
-    return np.array(pairs.classes, np.result_type(*samples))
+    types = [np.asarray(c if isinstance(c, list | tuple) else c[:1]).dtype for c in columns]
+    # Of two kinds, scikit-learn's spelling depends on which column has which label.
+    need(len({dtype.kind for dtype in types}) == 1)
+    return np.array(pairs.classes, np.result_type(*types))
 
 
 _HEADINGS = ("precision", "recall", "f1-score", "support")

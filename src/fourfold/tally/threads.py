@@ -59,8 +59,12 @@ def spread(
         for _ in range(min(threads, len(items)) - 1):
             helping.append(_pool(threads - 1, _cores()).submit(work_through))
     work_through()
-    for helper in helping:
-        if not helper.cancel():
+    busy = [helper for helper in helping if not helper.cancel()]
+    try:
+        for helper in busy:
+            helper.result()
+    finally:
+        for helper in busy:  # also after Ctrl-C, since the caller may close what they work on
             helper.result()
     if errors:
         raise errors[min(errors)]

@@ -1,6 +1,6 @@
 """DuckDB relations."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ import duckdb
 import polars as pl
 
 from fourfold.errors import InputError
-from fourfold.scan.scale.engine import Engine
+from fourfold.scan.scale.engine import Engine, interruptible
 from fourfold.tables import ReadOptions
 from fourfold.tables.failures import reason
 
@@ -19,6 +19,8 @@ class DuckTable(Engine):
     FAIL, LENGTH, ITEM = "error({})", "len({})", "{}[{}]"
     # A window that DuckDB streams. Its random() differs between runs on several threads.
     LUCK_SQL = f"hash(row_number() OVER ()) / {float(2**64)!r}"
+    #: Stops a query. A relation that the user made has no public way to do that.
+    cancel: Callable[[], object] | None = None
 
     def __init__(
         self, relation: Any, options: ReadOptions, name: str, paths: Sequence[Path] = ()
@@ -44,9 +46,8 @@ class DuckTable(Engine):
 
     def to_polars(self, native: Any) -> pl.DataFrame:
         # Run first, so that a failure is DuckDB's own error and not one of the Arrow stream.
-        return pl.DataFrame(
-            native.materialize() if hasattr(native, "materialize") else native.execute()
-        )
+        query = native.materialize if hasattr(native, "materialize") else native.execute
+        return pl.DataFrame(interruptible(query, self.cancel) if self.cancel else query())
 
     def literal(self, text: str) -> str:
         return "'" + text.replace("'", "''") + "'"
@@ -87,4 +88,6 @@ def open_files(
             relation = connection.read_parquet(files)
         else:
             relation = connection.read_csv(files, header=True, sep=delimiter, all_varchar=True)
-    return DuckTable(relation, options, name, paths)
+    table = DuckTable(relation, options, name, paths)
+    table.cancel = connection.interrupt
+    return table

@@ -1,7 +1,8 @@
 """Passes as group-by queries. Only their results leave the engine."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import narwhals as nw
@@ -45,7 +46,7 @@ class Engine(EngineTable, Source):
 
     def __getstate__(self) -> dict[str, Any]:
         """A result can be pickled with its tallies; the engine's connection cannot."""
-        return vars(self) | {"native": None}
+        return vars(self) | {"native": None, "cancel": None}
 
     @abstractmethod
     def stacked(self, native: Any, columns: Mapping[str, Sequence[str]]) -> Any:
@@ -178,6 +179,18 @@ class Engine(EngineTable, Source):
                 cells.replace_strict(values, spelt, default=None, return_dtype=pl.String)
             )
         return table
+
+
+def interruptible(query: Callable[[], Any], cancel: Callable[[], object]) -> Any:
+    """On a thread, because after Ctrl-C both engines would first finish the query."""
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(query)
+        try:
+            return job.result()
+        finally:
+            while not job.done():
+                cancel()
+                wait([job], timeout=0.2)
 
 
 def _prepared(frame: Frame, facts: Facts) -> Frame:

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import functions, is_remote
 
 from fourfold.errors import InputError
-from fourfold.scan.scale.engine import Engine
+from fourfold.scan.scale.engine import Engine, interruptible
 from fourfold.tables import ReadOptions
 from fourfold.tables.failures import reason
 
@@ -70,15 +69,8 @@ class SparkTable(Engine):
             add_tag(tag)
             return native.toArrow()
 
-        # On a thread, because after Ctrl-C PySpark itself waits for the job to end.
-        with ThreadPoolExecutor(1) as pool:
-            job = pool.submit(inheritable_thread_target(session)(collect))
-            try:
-                return pl.DataFrame(job.result())
-            finally:
-                while not job.done():
-                    cancel(tag)
-                    wait([job], timeout=0.2)
+        query = inheritable_thread_target(session)(collect)
+        return pl.DataFrame(interruptible(query, lambda: cancel(tag)))
 
     def literal(self, text: str) -> str:
         return f"CAST(X'{text.encode().hex()}' AS STRING)"
