@@ -148,7 +148,9 @@ def _with_table(data: Dataset, ours: pl.DataFrame, verbatim: bool) -> pl.DataFra
         return ours
     places, index = ours["row"].to_numpy() - 1, data.table.index
     theirs = data.table.rows_at(places)
-    if index is not None and not (index.dtype.kind == "i" and (index == range(len(index))).all()):
+    if index is not None and not (
+        index.dtype.kind == "i" and (index == np.arange(len(index))).all()
+    ):
         # So that `.loc` finds the rows again in a frame that was split or shuffled.
         levels = [index[places].get_level_values(level) for level in range(index.nlevels)]
         names = free_names([str(level.name or "index") for level in levels], theirs.columns)
