@@ -1,6 +1,7 @@
 """Flags in; text, files and exit codes out. Heavy imports wait until a command runs."""
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -58,7 +59,9 @@ def main() -> NoReturn:
     if "--engine=spark" not in arguments and ("--engine", "spark") not in pairwise(arguments):
         streams.mute_native_code()
     # Imports make many objects and no garbage, and on the way out none is worth looking for.
-    gc.set_threshold(20_000)
+    gc.set_threshold(300_000)
+    # OpenBLAS's threads would spin for a tenth of a second, on the cores that read the file.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     status = run(arguments)
     gc.freeze()
     streams.finish()

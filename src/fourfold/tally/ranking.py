@@ -1,6 +1,7 @@
 """Scores by class: the sorted scores of the positive rows and of the negative rows."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -90,11 +91,8 @@ class Ranking:
         """Split rows by the boolean `positive` and sort each side, on a thread each."""
 
         def side(wanted: bool) -> Scores:
-            chosen = positive if wanted else ~positive
-            if weights is None:
-                return Scores.of(_select(scores, chosen), None)
-            index = np.flatnonzero(chosen)
-            return Scores.of(scores.take(index), weights[index])
+            select = partial(_select, chosen=positive if wanted else ~positive)
+            return Scores.of(select(scores), weights and weights.map(select))
 
         return cls(*spread(side, (False, True), len(scores)))
 

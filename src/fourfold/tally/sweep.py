@@ -120,5 +120,8 @@ def running(values: Array) -> Array:
     """Running totals along the last axis, as floats, starting from 0."""
     totals = np.empty((*values.shape[:-1], values.shape[-1] + 1))
     totals[..., 0] = 0
-    totals[..., 1:] = values.cumsum(axis=-1)
+    if values.dtype == totals.dtype:
+        values.cumsum(axis=-1, out=totals[..., 1:])
+    else:
+        totals[..., 1:] = values.cumsum(axis=-1)
     return totals

@@ -1,6 +1,8 @@
 """What each row counts for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -39,10 +41,14 @@ class Weights:
         return squares if self.count is None else squares / self.count
 
     def __getitem__(self, index: Array | slice) -> "Weights":
-        mass = self.mass[index]
+        return self.map(itemgetter(index))
+
+    def map(self, choose: Callable[[Array], Array]) -> "Weights":
+        """Of the entries that `choose` takes from an array."""
+        mass = choose(self.mass)
         if self.are_counts:
             return Weights(mass, mass)
-        return Weights(mass, None if self.count is None else self.count[index])
+        return Weights(mass, None if self.count is None else choose(self.count))
 
 
 def mass_by(group: Array, weights: Weights | None, groups: int) -> tuple[Array, Array]:
