@@ -115,13 +115,21 @@ class _Columns:
             shown = score if isinstance(score, str) else listed(list(by_class), most=3)
             return RawScores.of_columns(shown, parts, labels)
         column = self.numbers(score, "score" if len(request.models) == 1 else model.name)
+        values = column.values
+        if isinstance(score, str) and self._table and self._table.paths and _is_own_copy(values):
+            return RawScores(column.name, values)
         header = getattr(score, "column_names", getattr(score, "columns", None))
         classes = class_columns.column_classes(model, request, header)
-        return RawScores.of(column.name, column.values, classes)
+        return RawScores.of(column.name, values, classes)
 
 
 def _names(columns: Sequence[Any]) -> list[str]:
     return [column for column in columns if isinstance(column, str)]
+
+
+def _is_own_copy(read: Array) -> bool:
+    """Floats from a file need no private copy, unless they are a read-only view of that file."""
+    return read.ndim == 1 and read.dtype.kind == "f" and read.flags.writeable
 
 
 def _flat(column: Numbers) -> Array:
