@@ -307,7 +307,7 @@ def main():
             duration(own),
             theirs,
             f"{rival} {duration(times[rival])}",
-            f"{ratio:.3g}×",
+            f"{ratio:.3g}×" if ratio < 999 else f"{ratio:,.0f}×",
             f"{target:.3g}×",
         ]
         print(f"| {' | '.join(cells)}{'' if ratio >= target else ' **missed**'} |", flush=True)

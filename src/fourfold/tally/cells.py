@@ -1,6 +1,6 @@
 """Scores joined into stretches, and how much that can change a ranking metric."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,9 +28,9 @@ class Pooled(Weights):
         assert self.summed_squares is not None
         return self.summed_squares
 
-    def map(self, choose: Callable[[Array], Array]) -> "Pooled":
+    def __getitem__(self, index: Array | slice) -> "Pooled":
         assert self.count is not None
-        return Pooled(choose(self.mass), choose(self.count), choose(self.squares))
+        return Pooled(self.mass[index], self.count[index], self.squares[index])
 
 
 @dataclass(frozen=True)

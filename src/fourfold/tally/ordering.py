@@ -8,23 +8,33 @@ _WORTH_PACKING = 20_000
 _ALL_BUT_SIGN = np.int64(2**63 - 1)
 
 
-def ordered(values: Array) -> tuple[Array, Array]:
-    """The order that sorts `values` upwards, and the sorted values. No value may be NaN."""
+def ordered(values: Array, chosen: Array | None = None) -> tuple[Array, Array]:
+    """The rows, or the `chosen` ones, by rising value; and those values. No value may be NaN."""
     if len(values) < _WORTH_PACKING:
-        order = values.argsort()
+        order = (
+            values.argsort() if chosen is None else chosen.nonzero()[0][values[chosen].argsort()]
+        )
         return order, values[order]
 
     # One key holds a value's high bits and its row number, so that sorting keys yields the order.
     row_bits = (len(values) - 1).bit_length()
     row_mask = np.int64((1 << row_bits) - 1)
-    keys = np.empty(len(values), np.int64)
+    keys, filled = (
+        np.empty(len(values) if chosen is None else np.count_nonzero(chosen), np.int64),
+        0,
+    )
     for block in blocks(len(values)):
-        key = _sortable(values[block])
-        np.bitwise_or(key & ~row_mask, np.arange(block.start, block.stop), out=keys[block])
+        if chosen is None:
+            rows, part = np.arange(block.start, block.stop), values[block]
+        else:
+            rows = chosen[block].nonzero()[0] + block.start
+            part = values.take(rows)
+        np.bitwise_or(_sortable(part) & ~row_mask, rows, out=keys[filled : filled + len(rows)])
+        filled += len(rows)
     keys.sort()
 
-    collides = np.zeros(len(values) + 1, bool)
-    for block in blocks(len(values) - 1):
+    collides = np.zeros(len(keys) + 1, bool)
+    for block in blocks(len(keys) - 1):
         after = slice(block.start + 1, block.stop + 1)
         np.equal((keys[block] ^ keys[after]) >> row_bits, 0, out=collides[after])
     order = np.bitwise_and(keys, row_mask, out=keys)

@@ -1,7 +1,6 @@
 """Scores by class: the sorted scores of the positive rows and of the negative rows."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -22,14 +21,15 @@ class Scores:
     weights: Weights | None = None
 
     @classmethod
-    def of(cls, values: Array, weights: Weights | None) -> Self:
-        """Sort `values`, which this takes over."""
+    def of(cls, values: Array, weights: Weights | None, chosen: Array | None = None) -> Self:
+        """Sort a copy of the `chosen` values; or all of them, which this then takes over."""
         if weights is None:
+            values = values if chosen is None else _select(values, chosen)
             if len(values) > BLOCK and (step := _direction(values)):
                 return cls(np.ascontiguousarray(values[::step]))
             values.sort()
             return cls(values)
-        order, values = ordered(values)
+        order, values = ordered(values, chosen)
         weights = weights[order]
         starts = run_starts(values)
         if starts.all():
@@ -91,8 +91,7 @@ class Ranking:
         """Split rows by the boolean `positive` and sort each side, on a thread each."""
 
         def side(wanted: bool) -> Scores:
-            select = partial(_select, chosen=positive if wanted else ~positive)
-            return Scores.of(select(scores), weights and weights.map(select))
+            return Scores.of(scores, weights, positive if wanted else ~positive)
 
         return cls(*spread(side, (False, True), len(scores)))
 

@@ -1,8 +1,6 @@
 """What each row counts for."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -41,14 +39,10 @@ class Weights:
         return squares if self.count is None else squares / self.count
 
     def __getitem__(self, index: Array | slice) -> "Weights":
-        return self.map(itemgetter(index))
-
-    def map(self, choose: Callable[[Array], Array]) -> "Weights":
-        """Of the entries that `choose` takes from an array."""
-        mass = choose(self.mass)
+        mass = self.mass[index]
         if self.are_counts:
             return Weights(mass, mass)
-        return Weights(mass, None if self.count is None else choose(self.count))
+        return Weights(mass, None if self.count is None else self.count[index])
 
 
 def mass_by(group: Array, weights: Weights | None, groups: int) -> tuple[Array, Array]:
