@@ -297,3 +297,14 @@ def test_a_goal_that_doing_nothing_wins_outright_is_not_held_against_a_model():
     assert ff.compare(truth=Y, score={"a": P, "b": P**0.3}, goal="ece").verdict.startswith(
         "Use 'a'"
     )
+
+
+def test_a_tie_for_want_of_rows_does_not_say_that_either_will_do():
+    def compared(rows):
+        y, p = sample(rows, distance=2)
+        return ff.compare(truth=y, score={"a": blurred(p, 1.5, 1), "b": blurred(p, 1.5, 2)})
+
+    few, many = compared(80), compared(3000)
+    assert few.tied
+    assert "will do" not in few.verdict
+    assert "will do" in many.verdict

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from fourfold.results.comparison import Comparison
     from fourfold.results.evaluation import Evaluation
 
+#: The share of its goal by which a tied model may be behind, and still do.
+_NEAR = 0.1
+
 
 def verdict(cmp: Comparison) -> str:
     return " ".join(statements(cmp))
@@ -53,11 +56,19 @@ def statements(cmp: Comparison) -> list[str]:
 
 def _tie(cmp: Comparison, name: str, *, is_in_doubt: bool) -> str:
     models = [quoted(model) for model in (cmp.best, *cmp.tied)]
-    # On few rows even a useless model ties with a good one.
-    if is_in_doubt or any(cmp[m].expected.is_no_better_than_idle(cmp.plan.goal) for m in cmp.tied):
+    if is_in_doubt or not cmp.passed or not all(_will_do(cmp, model) for model in cmp.tied):
         return f"It is a tie on {name} between {listed(models, 5)}."
     any_of = "any of" if len(models) > 2 else "either"
     return f"It is a tie on {name}: for that goal, {any_of} {listed(models, 5, 'or')} will do."
+
+
+def _will_do(cmp: Comparison, model: str) -> bool:
+    """On few rows even a far worse model ties with a good one, so the gap must be small too."""
+    goal, gap, figures = cmp.plan.goal, cmp.gap_to_best(model), cmp[model].expected
+    assert gap is not None
+    most_behind = -min(goal.sign * gap.low, goal.sign * gap.high)
+    is_near = gap.low <= 0 <= gap.high and most_behind <= _NEAR * abs(figures.card.value(goal))
+    return is_near and not figures.is_no_better_than_idle(goal)
 
 
 def _doubt(cmp: Comparison, leader: Evaluation, name: str) -> str | None:
