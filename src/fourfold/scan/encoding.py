@@ -14,7 +14,7 @@ import numpy as np
 from fourfold.errors import InputError
 from fourfold.scan.array_codes import from_array
 from fourfold.scan.coded import FEW_VALUES, MOST_CLASSES, SAMPLE, Coded, Codes, too_many
-from fourfold.tables.arrays import library_of
+from fourfold.tables.arrays import library_of, listed_floats
 from fourfold.tables.names import unpatterned
 from fourfold.tally.arrays import BLOCK, Array
 from fourfold.wording import quoted
@@ -99,8 +99,9 @@ def _as_numbers(cells: Sequence[Any]) -> Array | None:
     if kind is int:
         with suppress(TypeError, OverflowError):
             return np.asarray(array("q", cells))
-    is_floats = kind is float and set(map(type, cells)) == {float}
-    return np.fromiter(cells, float, len(cells)) if is_floats else None
+    floats = listed_floats(cells)
+    # A NaN in front hides the others' kind, and from 2⁵³ on whole numbers could fall together.
+    return floats if floats is not None and np.abs(floats).max() < 2**53 else None
 
 
 def _from_pandas(column: Any, name: str) -> Codes:

@@ -10,7 +10,7 @@ from fourfold.errors import InputError
 from fourfold.scan.coded import Coded
 from fourfold.scan.encoding import encode
 from fourfold.sklearn.handing_on import NotOurs, need
-from fourfold.tables.arrays import library_of
+from fourfold.tables.arrays import library_of, listed_floats
 from fourfold.tally.arrays import Array
 from fourfold.tally.threads import spread
 from fourfold.tally.weights import Weights
@@ -88,8 +88,7 @@ def numbers_of(values: Any, rows: int) -> Array:
     if type(values) is not np.ndarray:
         need(type(values) in (list, tuple) or library_of(values))
         try:
-            is_floats = type(values) is list and len(values) and type(values[0]) is float
-            values = np.fromiter(values, float, len(values)) if is_floats else np.asarray(values)
+            values = np.asarray(values) if (floats := listed_floats(values)) is None else floats
         except (TypeError, ValueError):
             raise NotOurs from None
     need(values.dtype.char in "fd?bhilqBHILQ" and values.ndim in (1, 2) and len(values) == rows)

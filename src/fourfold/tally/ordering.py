@@ -19,16 +19,14 @@ def ordered(values: Array, chosen: Array | None = None) -> tuple[Array, Array]:
     # One key holds a value's high bits and its row number, so that sorting keys yields the order.
     row_bits = (len(values) - 1).bit_length()
     row_mask = np.int64((1 << row_bits) - 1)
-    keys, filled = (
-        np.empty(len(values) if chosen is None else np.count_nonzero(chosen), np.int64),
-        0,
-    )
+    keys = np.empty(len(values) if chosen is None else np.count_nonzero(chosen), np.int64)
+    filled = 0
     for block in blocks(len(values)):
         if chosen is None:
             rows, part = np.arange(block.start, block.stop), values[block]
         else:
-            rows = chosen[block].nonzero()[0] + block.start
-            part = values.take(rows)
+            inside = chosen[block].nonzero()[0]
+            rows, part = inside + block.start, values[block].take(inside)
         np.bitwise_or(_sortable(part) & ~row_mask, rows, out=keys[filled : filled + len(rows)])
         filled += len(rows)
     keys.sort()
