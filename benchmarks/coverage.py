@@ -20,7 +20,15 @@ import fourfold as ff
 SIZES = (100, 1000)
 TWO = list(product((0.5, 0.2, 0.05), (0.65, 0.8, 0.92, 0.99)))  # prevalence, AUC
 TEN = list(product(("equal", "unequal"), (1.5, 2.5, 3.5)))  # accuracy about 50%, 80% and 95%
-GRIDS = {"two classes": TWO, "uneven weights": TWO, "oversampled": TWO[4:], "ten classes": TEN}
+GRIDS = {
+    "two classes": TWO,
+    "uneven weights": TWO,
+    "oversampled": TWO[4:],
+    "weights by class": TWO[:4],
+    "weights by answer": TWO[:4],
+    "ten classes": TEN,
+    "ten weighted classes": TEN[:3],
+}
 
 OF_TWO = """accuracy precision recall specificity f1 balanced_accuracy mcc kappa youden lr_plus
     lr_minus lift baseline_accuracy f1_macro cost_per_row roc_auc average_precision ks log_loss
@@ -32,16 +40,19 @@ OF_TEN = """accuracy recall[0] f1[0] balanced_accuracy mcc kappa baseline_accura
 
 
 def evaluation(setting, cell, rng, rows):
-    if setting == "ten classes":
+    if setting.startswith("ten"):
         shares = np.ones(10) if cell[0] == "equal" else 0.75 ** np.arange(10)
         truth, scores = many_classes(rng, rows, shares / shares.sum(), cell[1])
-        return ff.evaluate(truth=truth, score=scores)
+        weight = 100 ** (truth / 9) if "weighted" in setting else None
+        return ff.evaluate(truth=truth, score=scores, weight=weight)
     prevalence, auc = cell
     sampled = 0.5 if setting == "oversampled" else prevalence
     truth, score = two_classes(rng, rows, sampled, auc)
     options = {"cutoff": sampled, "cost": {"fn": 5, "fp": 1}}
     if setting == "uneven weights":
         options["weight"] = rng.lognormal(0, 0.7, rows) * (1 + truth)
+    elif setting.startswith("weights by"):
+        options["weight"] = np.where(truth if "class" in setting else score > sampled, 1, 20)
     elif setting == "oversampled":
         options["prevalence"] = prevalence
     return ff.evaluate(truth=truth, score=score, **options)
@@ -49,11 +60,11 @@ def evaluation(setting, cell, rng, rows):
 
 def simulate(job):
     setting, cell, runs = job
-    names = OF_TEN if setting == "ten classes" else OF_TWO
+    names = OF_TEN if setting.startswith("ten") else OF_TWO
     rng = np.random.default_rng(0)
     population = evaluation(setting, cell, rng, 400_000 if names is OF_TEN else 3_000_000)
     true = {name: population[name].value for name in names}
-    if setting != "uneven weights":
+    if setting not in ("uneven weights", "weights by class", "ten weighted classes"):
         true["ece"] = 0.0  # the scores are calibrated by construction
     covered = defaultdict(list)
     for rows, _ in product(SIZES, range(runs)):
@@ -74,7 +85,7 @@ def main():
         with ProcessPoolExecutor() as pool:
             cells = list(pool.map(simulate, [(setting, c, given.runs) for c in GRIDS[setting]]))
         print(f"\n{setting}: mean coverage in % (worst cell) at {SIZES[0]} and {SIZES[1]} rows")
-        for name in OF_TEN if setting == "ten classes" else OF_TWO:
+        for name in OF_TEN if setting.startswith("ten") else OF_TWO:
             line = f"{name:24}"
             for rows in SIZES:
                 shares = 100 * np.array(

@@ -10,7 +10,6 @@ from sklearn import metrics as sk
 
 import fourfold as ff
 from fourfold.stats.intervals import of_draws, of_share, of_variance
-from fourfold.stats.metrics.registry import Share
 from fourfold.stats.settings import Settings
 from fourfold.tally.bins import Bins
 from fourfold.tally.tallies import Tallies
@@ -144,9 +143,7 @@ def test_rounding_dust_does_not_narrow_a_perfect_rankings_interval(rows):
 
 def test_an_interval_ends_exactly_at_the_bounds():
     rows = np.arange(1, 200)
-    none, every = (
-        of_share(Share(rows * k, rows), Share(rows * k, rows), Settings()) for k in (0, 1)
-    )
+    none, every = (of_share(share, rows, np.ones(2), Settings()) for share in (0, 1))
     assert (set(none.low), set(every.high)) == ({0}, {1})
 
 

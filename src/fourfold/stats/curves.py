@@ -5,8 +5,9 @@ import numpy as np
 from fourfold.stats import counting, intervals
 from fourfold.stats.asks import Ask
 from fourfold.stats.metrics import METRICS
-from fourfold.stats.metrics.registry import Share, ratio
+from fourfold.stats.metrics.registry import ratio
 from fourfold.stats.settings import Settings
+from fourfold.stats.unseen import weights_in_bins
 from fourfold.tally.arrays import Array
 from fourfold.tally.bins import Bins
 from fourfold.tally.sweep import Sweep
@@ -42,16 +43,16 @@ def calibration(bins: Bins, settings: Settings) -> Columns:
     """The bins that hold rows."""
     count = bins.mass.shape[1]
     used = np.flatnonzero(bins.mass.sum(axis=0))
-    seen = Share(bins.mass[1, used], bins.mass.sum(axis=0)[used])
-    squares = Share(bins.squares[1, used], bins.squares.sum(axis=0)[used])
-    noise = intervals.of_share(seen, squares, settings)
+    mass, squares = bins.mass[:, used], bins.squares[:, used]
+    rows, weights = mass.sum(axis=0), weights_in_bins(mass, squares)
+    noise = intervals.of_share(mass[1] / rows, rows, weights, settings)
     return {
         "bin": used,
         "from": used / count,
         "to": (used + 1) / count,
-        "rows": seen.whole,
-        "mean_score": bins.promised.sum(axis=0)[used] / seen.whole,
-        "observed": ratio(*seen),
+        "rows": rows,
+        "mean_score": bins.promised.sum(axis=0)[used] / rows,
+        "observed": mass[1] / rows,
         "low": noise.low,
         "high": noise.high,
     }

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fourfold.stats.metrics.registry import ratio
+from fourfold.stats.unseen import Peers, typical_weight
 from fourfold.tally.arrays import Array
 from fourfold.tally.confusion import Confusion, Counts
 
@@ -26,17 +27,11 @@ def gamma_cells(mass: Array, squares: Array, draws: int) -> Array:
     return drawn
 
 
-def typical_weight(mass: Array, squares: Array, otherwise: Array | float = 0.0) -> Array:
-    """The weight of an imagined extra row."""
-    return np.where(mass > 0, ratio(squares, mass), otherwise)
-
-
-def table_draws(counts: Counts, squares: Counts, shares_are_known: bool) -> tuple[Counts, Array]:
+def table_draws(confusion: Confusion, peers: Peers, shares_are_known: bool) -> tuple[Counts, Array]:
     """Each distinct fourfold table, drawn with Jeffreys' prior; and which one each class has."""
+    counts, squares = confusion.counts, confusion.square_counts
     unit = squares.total[0] / counts.total[0]
-    of_positive = typical_weight(counts.positives, squares.positives, unit)
-    of_negative = typical_weight(counts.negatives, squares.negatives, unit)
-    prior = np.stack([of_positive, of_negative, of_positive, of_negative])
+    prior = typical_weight(np.stack(peers.mass.cells), np.stack(peers.squares.cells), unit)
     mass = (np.stack(counts.cells) + _JEFFREYS * prior) / unit
     variance = (np.stack(squares.cells) + _JEFFREYS * prior**2) / unit**2
 
@@ -55,7 +50,7 @@ def table_draws(counts: Counts, squares: Counts, shares_are_known: bool) -> tupl
     return tables, table.ravel()
 
 
-def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
+def matrix_draws(confusion: Confusion, peers: Peers) -> tuple[Counts, Counts]:
     """Draws of a matrix of more than two classes, and the table around which they scatter."""
     counts, squares, classes = confusion.counts, confusion.square_counts, confusion.classes
     errors = np.flatnonzero(confusion.actual != confusion.predicted)
@@ -66,10 +61,13 @@ def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
 
     # Jeffreys' prior on every cell would swamp the data, so its two rows are shared by all classes.
     present = counts.positives > 0
-    weight = typical_weight(counts.positives, squares.positives)
-    # A false alarm is a row of another class, and weighs what those do.
-    of_others = typical_weight(counts.negatives, squares.negatives, weight) * present
-    weights = np.stack([weight, weight, of_others])
+    own = typical_weight(counts.positives, squares.positives)
+    weights = present * np.stack(
+        [
+            typical_weight(getattr(peers.mass, cell), getattr(peers.squares, cell), own)
+            for cell in ("tp", "fn", "fp")
+        ]
+    )
     shared = 1 / np.count_nonzero(present)
     rows, flagged = (
         np.nan_to_num(ratio(mass**2, square))
@@ -81,6 +79,8 @@ def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
     rows = np.maximum(np.minimum(rows, flagged), 1)
     # A class of one or two rows cannot show its own noise, so it keeps most of Jeffreys' half row.
     prior = shared + _JEFFREYS / rows
+    # Nor can a class whose errors would weigh far more than its right answers.
+    prior = np.fmax(prior, _JEFFREYS * (1 - ratio(weights[0], weights)))
     # Drawing on n rows understates a class's variance by (n − 1) / (n + 1).
     widening = rows / np.maximum(rows - 2 + 2 * shared, rows / 3)
 
@@ -93,11 +93,12 @@ def matrix_draws(confusion: Confusion) -> tuple[Counts, Counts]:
     variance = cells(
         confusion.squares * widening[actual], squares.tp * widening, prior * weights**2 * widening
     )
+    balance = mass[2 * classes : 3 * classes].sum() / mass[classes : 2 * classes].sum()
 
     def as_counts(drawn: Array) -> Counts:
         tp, missed, mistaken, single = np.split(drawn, classes * np.arange(1, 4), axis=-1)
-        # Every pooled miss is some other class's false alarm.
-        mistaken = mistaken * (missed.sum(axis=-1) / mistaken.sum(axis=-1))[..., None]
+        # Every pooled miss is some other class's false alarm, so their totals move together.
+        mistaken = mistaken * (balance * missed.sum(axis=-1) / mistaken.sum(axis=-1))[..., None]
         singles = Counts.of_cells(actual[alone], predicted[alone], single, classes)
         # In this layout a sum over the classes adds whole columns, which is several times faster.
         tp, fp, fn = map(np.asfortranarray, (tp, singles.fp + mistaken, singles.fn + missed))

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.stats.metrics.registry import Share, ratio
 from fourfold.stats.settings import Settings
 from fourfold.tally.arrays import Array
 
@@ -41,14 +40,12 @@ def wilson(share: Array | float, rows: Array | float, z: float) -> tuple[Array, 
     return np.minimum(np.maximum(low, 0), share), np.maximum(np.minimum(high, 1), share)
 
 
-def of_share(mass: Share, squares: Share, settings: Settings) -> Interval:
-    """Wilson's interval, on the number of equal rows that would vary as much as these do."""
-    share = ratio(*mass)
-    # Weights may differ between hits and misses. One typical row steadies each side's figure.
-    typical = ratio(squares.whole, mass.whole)
-    of_hit = (squares.part + typical**2) / (mass.part + typical)
-    of_miss = (squares.whole - squares.part + typical**2) / (mass.whole - mass.part + typical)
-    rows = mass.whole / ((1 - share) * of_hit + share * of_miss)
+def of_share(share: Array, mass: Array, weights: Array, settings: Settings) -> Interval:
+    """Wilson's interval, on the number of equal rows that would vary as much as these do.
+
+    `weights` has the typical weight of a miss and of a hit on its first axis.
+    """
+    rows = mass / (share * weights[0] + (1 - share) * weights[1])
     return Interval(*wilson(share, rows, settings.z), np.sqrt(share * (1 - share) / rows), "Wilson")
 
 

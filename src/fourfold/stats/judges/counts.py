@@ -12,8 +12,9 @@ from fourfold.stats.counting import Tables
 from fourfold.stats.draws import matrix_draws, table_draws
 from fourfold.stats.intervals import Interval
 from fourfold.stats.metrics import METRICS, Metric
-from fourfold.stats.metrics.registry import Share
+from fourfold.stats.metrics.registry import Share, ratio
 from fourfold.stats.settings import Settings
+from fourfold.stats.unseen import Peers, peers_of, steadied_weights, typical_weight
 from fourfold.tally.arrays import Array
 from fourfold.tally.confusion import Confusion, Counts
 
@@ -64,8 +65,15 @@ class CountJudge:
             return None
         if self._shares_are_known and metric.among not in ("positives", "negatives"):
             return None
-        squares = counting.applied(metric, self.confusion.square_counts, self._settings)
-        return intervals.of_share(mass, Share(*squares), self._settings)
+        tables = self.confusion.square_counts, *self._peers
+        shares = mass, *(counting.applied(metric, counts, self._settings) for counts in tables)
+        seen, squares, *peers = (np.array([whole - part, part]) for part, whole in shares)
+        weights = steadied_weights(seen, squares, typical_weight(*peers))
+        return intervals.of_share(ratio(*mass), mass.whole, weights, self._settings)
+
+    @cached_property
+    def _peers(self) -> Peers:
+        return peers_of(self.confusion, self._shares_are_known)
 
     def _of_largest(self, metric: Metric) -> Interval:
         """Of several close classes one leads by luck, so the lower end allows for each of them."""
@@ -79,8 +87,7 @@ class CountJudge:
 
     @cached_property
     def _table_draws(self) -> tuple[Counts, Array]:
-        confusion = self.confusion
-        return table_draws(confusion.counts, confusion.square_counts, self._shares_are_known)
+        return table_draws(self.confusion, self._peers, self._shares_are_known)
 
     @cached_property
     def _two_class_draws(self) -> Tables:
@@ -102,7 +109,9 @@ class CountJudge:
 
     @cached_property
     def _matrix_draws(self) -> list[Tables]:
-        return [Tables(counts, self._settings) for counts in matrix_draws(self.confusion)]
+        return [
+            Tables(counts, self._settings) for counts in matrix_draws(self.confusion, self._peers)
+        ]
 
     def _of_many_classes(self, ask: Ask) -> Interval:
         """Centred on the value, because the draws' small biases add up over many classes."""

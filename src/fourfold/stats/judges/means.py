@@ -11,6 +11,7 @@ from fourfold.stats.counting import cost_unit
 from fourfold.stats.intervals import Interval
 from fourfold.stats.metrics.probability import MeanLoss
 from fourfold.stats.settings import Settings
+from fourfold.stats.unseen import weights_in_bins
 from fourfold.tally.moments import Moments
 from fourfold.tally.tallies import Tallies
 
@@ -80,18 +81,21 @@ class CalibrationJudge(NamedTuple):
         used = bins.mass.sum(axis=0) > 0
         mass, squares = bins.mass.sum(axis=0)[used], bins.squares.sum(axis=0)[used]
         promised, seen = bins.promised.sum(axis=0)[used] / mass, bins.mass[1, used] / mass
+        of_side = weights_in_bins(bins.mass[:, used], bins.squares[:, used])
         # Shrunk by two rows towards the promise, so that a small bin is never free of noise.
-        rows = mass**2 / squares
+        rows = mass / of_side.max(axis=0)
         rate = (rows * seen + 2 * promised.clip(0, 1)) / (rows + 2)
-        typical = squares / mass
-        of_side = (bins.squares[:, used] + typical**2) / (bins.mass[:, used] + typical)
         weight = rate * of_side[0] + (1 - rate) * of_side[1]
         noise = np.sqrt(mass * weight * rate * (1 - rate)) / mass.sum() + 1e-15
         gap = (promised - seen) * mass / mass.sum()
 
         # Noise adds to an absolute gap, most where the true gap is small.
         bias = float((noise * np.exp(-((gap / noise) ** 2) / 8)).sum()) * math.sqrt(2 / math.pi)
-        se, value = math.sqrt((noise**2).sum()), self.value(ask)
+        # Where the bins' gaps are large and differ, it also matters how many rows fall in each.
+        value = self.value(ask)
+        pulls = np.sign(gap) * (promised - np.c_[[0, 1]]) - value
+        by_rows = (bins.squares[:, used] * pulls**2).sum() / mass.sum() ** 2
+        se = math.sqrt(max((noise**2).sum(), by_rows))
         unseen = z * z * squares.sum() / mass.sum() ** 2 / 2
         low, high = max(0.0, value - bias - z * se), min(1.0, value + z * se + unseen)
         return Interval(low, high, se, "per-bin variance, corrected for noise")

@@ -9,10 +9,11 @@ import numpy as np
 
 from fourfold.stats.asks import Ask
 from fourfold.stats.counting import Tables
-from fourfold.stats.draws import draw_count, gamma_cells, typical_weight
+from fourfold.stats.draws import draw_count, gamma_cells
 from fourfold.stats.paired.gaps import Gap, Noise, normal_gap
 from fourfold.stats.scorecard import Scorecard
 from fourfold.stats.settings import Settings
+from fourfold.stats.unseen import typical_weight
 from fourfold.tally.arrays import Array
 from fourfold.tally.confusion import Counts, pair_totals
 from fourfold.tally.rows import Truth
