@@ -31,6 +31,8 @@ TESTS = {
     "chosen cutoff (cost)": {"cost": COST},
     "chosen cutoff (recall>=0.9)": {"goal": "precision", "subject_to": "recall>=0.9"},
     "top 10% (recall)": {"goal": "recall", "top": "10%"},
+    "oversampled (average_precision)": {"goal": "average_precision", "prevalence": 0.005},
+    "oversampled (f1)": {"goal": "f1", "prevalence": 0.005},
 }
 
 

@@ -6,6 +6,8 @@ from itertools import permutations
 import numpy as np
 import pytest
 from oracles import class_sample, close, sample, slopes
+from scipy import stats
+from sklearn import metrics as sk
 
 import fourfold as ff
 from fourfold.stats.influence import row_influences
@@ -90,10 +92,28 @@ def test_averages_and_their_paired_test(name, average):
     )
     cmp = ff.compare(truth=y, score=scores, weight=WEIGHT, goal=f"{name}_{average}")
     assert influence(cmp["a"], cmp.goal) == close(first, 1e-8)
-    assert cmp.gap("a", "b").se == close(standard_error(first - second, y, WEIGHT), 1e-8)
+    slack = 0.005 if name == "average_precision" else 1e-8  # its jackknife is a little wider
+    assert cmp.gap("a", "b").se == close(standard_error(first - second, y, WEIGHT), slack)
     assert cmp["a"][cmp.goal].value == close(averaged(NAIVE[name], average, y, scores["a"], WEIGHT))
     # One model's error is put together from its classes' own, and so is only near this.
     assert cmp["a"][cmp.goal].se == pytest.approx(standard_error(first, y, WEIGHT), rel=0.35)
+
+
+@pytest.mark.parametrize("digits", [1, 9])
+@pytest.mark.parametrize("heavy", [1, 50])
+def test_the_paired_test_of_average_precision_leaves_out_each_negative(digits, heavy):
+    y, p = sample(30, distance=1)
+    w, scores = np.where(y, 1.0, heavy), {"a": p.round(digits), "b": np.cos(7 * p)}
+
+    def apart(w):
+        a, b = (sk.average_precision_score(y, s, sample_weight=w) for s in scores.values())
+        return a - b
+
+    left_out = np.array([apart(w) - apart(w * kept) for kept in 1 - np.eye(30)]) / w
+    se = standard_error(np.where(y, slopes(apart, w), left_out), y, w)
+    gap = ff.compare(truth=y, score=scores, weight=w, goal="average_precision").gap("a", "b")
+    assert gap.se == close(se, 1e-8)
+    assert gap.p == close(2 * stats.t(2 + y.sum() / heavy).sf(abs(apart(w)) / se), 1e-7)
 
 
 def test_given_shares_fix_the_weights_of_a_weighted_average():

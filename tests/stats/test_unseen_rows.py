@@ -81,3 +81,30 @@ def test_the_error_of_a_large_calibration_error_is_the_delta_methods(negative_we
 
     ev = ff.evaluate(truth=truth, score=score, count=count, weight=weight)
     assert ev["ece"].se == close(math.sqrt(slopes(ece, count) ** 2 @ count), 1e-6)
+
+
+def test_a_few_heavy_false_alarms_crown_no_winner():
+    truth = np.arange(6).repeat(25)
+    unlucky = truth.copy()
+    unlucky[:3] = 1, 2, 3
+    cmp = ff.compare(
+        truth=truth,
+        predicted={"lucky": truth, "unlucky": unlucky},
+        weight=np.where(truth, 1, 100),
+        goal="f1_macro",
+    )
+    assert stats.binomtest(0, 3).pvalue > 0.05
+    assert cmp.tied
+
+
+@pytest.mark.filterwarnings("error")
+def test_answers_whose_every_swap_leaves_a_class_unflagged_are_still_compared():
+    truth = np.arange(60)
+    answers = {"right": truth, "wrong": np.roll(truth, 1)}
+    cmp = ff.compare(truth=truth, predicted=answers, weight=1 + truth / 60, goal="precision_macro")
+    assert (cmp.best, cmp.tied) == ("right", [])
+
+
+def test_a_ratio_has_ends_where_imagined_rows_outweigh_a_class():
+    ev = ff.evaluate(truth=[2, 4, 2], predicted=[1, 0, 2], weight=[0.35, 0.016, 11.4])
+    assert 0 <= ev["lr_minus_macro"].low < ev["lr_minus_macro"].high < math.inf

@@ -39,7 +39,7 @@ def within_classes(truth: Truth, influence: Array) -> Array:
 
 
 def row_influences(
-    tallies: Tallies, ask: Ask, kept: dict[int, Array] | None = None
+    tallies: Tallies, ask: Ask, kept: dict[int, Array] | None = None, *, paired: bool = False
 ) -> Iterator[Array]:
     """Parts that add up to each row's influence: one for each class's column of scores.
 
@@ -47,7 +47,8 @@ def row_influences(
     """
     truth, metric = tallies.truth, ask.metric
     assert metric.sampling is not None
-    influence_of, balanced = metric.sampling.influence, metric.needs_many_classes
+    jackknife, balanced = metric.sampling.jackknife, metric.needs_many_classes
+    influence_of = jackknife if paired and jackknife else metric.sampling.influence
 
     def of_contest(code: int | None) -> Array:
         sweep, place = tallies.placed(code, balanced=balanced)

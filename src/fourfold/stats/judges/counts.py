@@ -125,7 +125,7 @@ class CountJudge:
         floor, span = ask.metric.bounds[0], ask.metric.span
         if math.isinf(span):
             low, high, _, _ = intervals.of_draws(draws, settings)
-            shift = value * centre / np.median(draws) ** 2 if value else 1
+            shift = value * centre / np.median(draws) ** 2 if value and centre > 0 else 1
             return Interval(low * shift, high * shift, se, method)
         share = min(1, max(0, (value - (mean - centre) - floor) / span))
         rows = (mean - floor) * (floor + span - mean) / se**2

@@ -65,16 +65,24 @@ def _ks_influence(sweep: Sweep) -> Array:
     return result
 
 
-def _average_precision_influence(sweep: Sweep) -> Array:
+def _average_precision_influence(sweep: Sweep, left_out: float = 0.0) -> Array:
+    """`left_out` is how much a negative weighs, where its whole effect is wanted."""
     fp, tp = running(sweep.mass)[:, 1:]
     flagged, found = tp + fp, sweep.mass[1]
     precision = tp / flagged
     # A row also moves the precision at every positive that is ranked at or below it.
     pull = np.stack([-precision, 1 - precision]) * (found / flagged)
+    if left_out:
+        pull[0] *= flagged / np.where(tp > 0, np.maximum(flagged - left_out, tp), 1)
     result: Array = pull[:, ::-1].cumsum(axis=1)[:, ::-1]
     result[1] += precision - np.einsum("i,i", precision, found) / tp[-1]
     result /= tp[-1]
     return result
+
+
+def _average_precision_jackknife(sweep: Sweep) -> Array:
+    """One heavy negative near the top costs far more than its derivative says."""
+    return _average_precision_influence(sweep, sweep.squares[0].sum() / sweep.mass[0].sum())
 
 
 def _pair_worth(ranking: Ranking) -> float:
@@ -108,4 +116,5 @@ OF_AVERAGE_PRECISION = Sampling(
     "influence variance, score interval, less bias",
     # Each positive counts itself among the finds above it.
     bias=lambda value, worth, steps: 0.7 * (1 - value) / (worth + 4),
+    jackknife=_average_precision_jackknife,
 )

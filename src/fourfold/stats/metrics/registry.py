@@ -43,6 +43,8 @@ class Sampling:
     has_small_errors: bool = False
     #: Without an exact variance: how far it overshoots, by value, worth and distinct scores.
     bias: Callable[[float, float, int], float] | None = None
+    #: The influence for paired tests, where one whole row changes more than the derivative says.
+    jackknife: Callable[[Sweep], Array] | None = None
 
 
 @dataclass(frozen=True, eq=False)

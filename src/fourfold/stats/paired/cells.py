@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.stats.asks import Ask
 from fourfold.stats.counting import Tables
-from fourfold.stats.draws import draw_count, gamma_cells
+from fourfold.stats.draws import SEED, draw_count, gamma_cells
 from fourfold.stats.paired.gaps import Gap, Noise, normal_gap
 from fourfold.stats.scorecard import Scorecard
 from fourfold.stats.settings import Settings
@@ -32,8 +32,8 @@ class _Joint(NamedTuple):
 def gaps(cards: Sequence[Scorecard], ask: Ask) -> list[Gap] | None:
     """None where there are too many cells to draw on."""
     truth, settings = cards[0].tallies.truth, cards[0].settings
-    is_exact = ask.metric.among and not ask.average
-    is_exact = is_exact and (truth.weights is None or truth.weights.are_counts)
+    is_sampled = truth.weights is not None and not truth.weights.are_counts
+    is_exact = ask.metric.among and not ask.average and not is_sampled
     answers = [card.tallies.predicted(card.cutoff) for card in cards]
     found = []
     for a, b in combinations(range(len(cards)), 2):
@@ -46,6 +46,9 @@ def gaps(cards: Sequence[Scorecard], ask: Ask) -> list[Gap] | None:
         else:
             noise = Noise(np.empty(0), "draws on the joint cells")
             variance = _drawn_variance(joint, truth, ask, settings)
+            if is_sampled:
+                # Draws never leave a row out, and one heavy false alarm can undo a light class.
+                variance = max(variance, _swapped_variance(joint, truth, ask, settings))
             found.append(normal_gap(difference, variance, noise, settings))
     return found
 
@@ -99,8 +102,25 @@ def _drawn_variance(joint: _Joint, truth: Truth, ask: Ask, settings: Settings) -
     if truth.shares_are_known:
         totals = Counts.of_cells(actual, actual, drawn, truth.classes).tp
         drawn *= truth.support[actual] / totals[:, actual]
-    of_first, of_second = (
-        Tables(Counts.of_cells(actual, answer, drawn, truth.classes), settings).value(ask)
-        for answer in (first, second)
+    return _variance(_Joint(actual, first, second, drawn, squares), truth, ask, settings)
+
+
+def _swapped_variance(joint: _Joint, truth: Truth, ask: Ask, settings: Settings) -> float:
+    """The gap's variance if each row's two answers had been dealt to the models by a coin."""
+    rows = np.rint(joint.mass**2 / joint.squares).clip(1, 2**53).astype(np.int64)
+    size = draw_count(2 * len(rows), 200), len(rows)
+    swapped = np.random.default_rng(SEED).binomial(rows, 0.5, size) / rows
+    mass = np.concatenate([swapped * joint.mass, (1 - swapped) * joint.mass], axis=1)
+    first, second = np.append(joint.second, joint.first), np.append(joint.first, joint.second)
+    return _variance(
+        _Joint(np.tile(joint.actual, 2), first, second, mass, mass), truth, ask, settings
     )
-    return float(np.nanvar(of_first - of_second))
+
+
+def _variance(draws: _Joint, truth: Truth, ask: Ask, settings: Settings) -> float:
+    of_first, of_second = (
+        Tables(Counts.of_cells(draws.actual, said, draws.mass, truth.classes), settings).value(ask)
+        for said in (draws.first, draws.second)
+    )
+    apart = (of_first - of_second)[~np.isnan(of_first - of_second)]
+    return float(apart.var()) if len(apart) else 0.0

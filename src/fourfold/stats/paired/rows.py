@@ -18,13 +18,17 @@ def of_ranking(cards: Sequence[Scorecard], ask: Ask) -> Noise:
     plain = ask.unstretched
 
     def influence(card: Scorecard) -> Array:
-        parts = row_influences(card.tallies, plain)
+        parts = row_influences(card.tallies, plain, paired=True)
         return sum(parts, next(parts))
 
     sampling = plain.metric.sampling
     method = "paired DeLong" if sampling and sampling.variance else "paired per-row influence"
     covariance = _covariance(cards, influence, row_noise(cards[0].tallies.truth))
-    return Noise(covariance * ask.metric.span**2, method)
+    freedom = None
+    if sampling and sampling.jackknife and ask.code is not None:
+        # The variance then rests on as few rows as the metric is worth.
+        freedom = 2 + sampling.worth(cards[0].tallies.staircase(ask.code).ranking)
+    return Noise(covariance * ask.metric.span**2, method, freedom)
 
 
 def of_losses(cards: Sequence[Scorecard], ask: Ask) -> Noise:
