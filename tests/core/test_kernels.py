@@ -5,6 +5,7 @@ import pytest
 
 from fourfold.errors import InputError
 from fourfold.scan.encoding import encode
+from fourfold.tables.arrays import to_numbers
 from fourfold.tally.ranking import Ranking
 from fourfold.tally.steps import Staircase
 from fourfold.tally.threads import spread
@@ -85,6 +86,12 @@ def test_spread_keeps_the_order_and_raises_the_first_error():
 def test_codes_give_back_a_list(cells):
     coded = encode(cells, "labels")
     assert [coded.values[code] for code in coded.codes] == cells
+
+
+@pytest.mark.parametrize("last", [0.25, None])
+def test_a_long_list_of_floats_is_read_to_its_end(last):
+    cells = [*np.random.default_rng(0).random(100_001).tolist(), last]
+    np.testing.assert_array_equal(to_numbers(cells, "scores"), np.array(cells, float))
 
 
 def test_a_gap_in_front_does_not_turn_booleans_into_numbers():

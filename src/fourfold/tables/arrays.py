@@ -29,12 +29,18 @@ def listed_floats(cells: object) -> NDArray[Any] | None:
     """A list or tuple of numbers that starts with a float, read twice as fast as NumPy can."""
     import numpy as np
 
+    from fourfold.tally.arrays import blocks
+
     if not (isinstance(cells, list | tuple) and cells and type(cells[0]) is float):
         return None
-    try:
-        return np.frombuffer(struct.Struct(f"{len(cells)}d").pack(*cells))
-    except struct.error:
-        return None
+    floats = np.empty(len(cells))
+    for block in blocks(len(cells), 1 << 14):
+        part = cells[block]
+        try:
+            floats[block] = np.frombuffer(struct.Struct(f"{len(part)}d").pack(*part))
+        except struct.error:
+            return None
+    return floats
 
 
 def library_of(value: object) -> str:
