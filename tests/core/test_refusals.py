@@ -40,6 +40,8 @@ REFUSED = {
     "confidence needs one score column and its --predicted": TWO | {"score_type": "confidence"},
     "add up to over 2⁵³": TWO | {"count": [2**52] * 4},
     "Scale the weights": TWO | {"weight": [1e70] * 4},
+    "class '1' add up to 2e-200": {"truth": [0, 0, 1, 1], "score": P}
+    | {"weight": [1, 1, 1e-200, 1e-200]},
     "--prevalence needs rows of both classes": {"truth": [1] * 4, "score": P, "prevalence": 0.1},
     "cannot hold --engine memory": TWO | {"engine": "memory", "max_memory": "1GB"},
     "For arrays, use an Accumulator": TWO | {"engine": "batches"},

@@ -85,6 +85,8 @@ EVALUATIONS = {
     "weights": drawn(150, weighted=True) | COST | {"cutoff": 0.3},
     "counts": drawn(100, counted=True, digits=2),
     "oversampled": drawn(150, weighted=True) | COST | {"prevalence": 0.05, "cutoff": 0.4},
+    "oversampled, weighted by answer": labels([0, 0, 1, 1], [0, 1, 0, 1], prevalence=0.3)
+    | {"count": [50, 5, 1, 60], "weight": [20, 1, 20, 1]},
     "outlined scores": drawn(3000, prevalence=0.5),
     "cost by row": drawn(100) | {"cost": amounts(100)},
     "best f1": drawn(120, weighted=True) | {"goal": "f1", "cutoff": "best"},
@@ -114,6 +116,7 @@ COMPARISONS = {
     "few rows' ranking": drawn(14, rivals=1, distance=4, prevalence=0.5),
     "ks, oversampled": drawn(150, rivals=1) | {"goal": "ks", "prevalence": 0.1},
     "classes' ranking": drawn(90, 3, rivals=1, weighted=True) | {"goal": "gini_weighted"},
+    "classes' average precision": drawn(60, 3, rivals=1) | {"goal": "average_precision_macro"},
     "joint cells": drawn(150, rivals=2) | {"goal": "f1"},
     "weighted joint cells": drawn(150, rivals=1, weighted=True) | {"goal": "accuracy"},
     "oversampled joint cells": drawn(150, rivals=1) | {"goal": "precision", "prevalence": 0.1},
@@ -124,6 +127,11 @@ COMPARISONS = {
     | {"predicted": {"a": [0, 0, 1, 0], "b": [0, 1, 2, 1]}},
     "joint cells of thousands of classes": {"truth": range(2100), "goal": "kappa"}
     | {"predicted": {"a": np.arange(2100) // 2 * 2, "b": np.arange(2100) // 3 * 3}},
+    **{
+        f"swapped answers of {n} classes": {"truth": range(n), "weight": 1 + np.arange(n) / n}
+        | {"predicted": {"a": range(n), "b": np.arange(n) // 9 * 9}, "goal": "accuracy"}
+        for n in (300, 3100)
+    },
     "thousands of joint cells": drawn(5000, 40, rivals=1, labels=True, strength=0.5),
     "resampled": drawn(60, rivals=1, weighted=True) | {"goal": "ece"},
     "chosen cutoffs": drawn(150, rivals=2) | BEST | {"goal": "f1"},

@@ -97,6 +97,31 @@ def test_a_few_heavy_false_alarms_crown_no_winner():
     assert cmp.tied
 
 
+def test_under_weights_a_gap_varies_as_much_as_swapping_the_answers_would():
+    count, weight = np.array([4000, 300, 6000, 100]), np.array([5, 5, 1, 1])
+    cmp = ff.compare(
+        truth=[0, 0, 1, 1],
+        predicted={"a": [0, 1, 1, 0], "b": [1, 0, 0, 1]},
+        count=count,
+        weight=weight,
+        goal="accuracy",
+    )
+    # A fair coin adds or takes each row's weight.
+    se = math.sqrt(count @ weight**2) / (count @ weight)
+    assert cmp.gap("a", "b").se == pytest.approx(se, rel=0.025)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_row_whose_squared_weight_underflows_counts_for_nothing():
+    def gap(weight):
+        answers = {"a": [1, 0, 1, 1, 0], "b": [0, 0, 0, 1, 1]}
+        options = {"count": [1, 30, 20, 9, 5], "weight": [weight, 1, 2, 2, 1], "goal": "f1"}
+        return ff.compare(truth=[0, 0, 1, 1, 0], predicted=answers, **options).gap("a", "b")
+
+    assert gap(1e-170).difference == close(gap(0).difference)
+    assert gap(1e-170).se == pytest.approx(gap(0).se, rel=0.05)
+
+
 @pytest.mark.filterwarnings("error")
 def test_answers_whose_every_swap_leaves_a_class_unflagged_are_still_compared():
     truth = np.arange(60)

@@ -20,7 +20,7 @@ from fourfold.scan.request import Answers, Request
 from fourfold.scan.scores import RawScores
 from fourfold.scan.sifting import Sieve
 from fourfold.scan.spelling import spelling_of, text_of
-from fourfold.scan.weighting import at_prevalence, parse_prevalence, weights_of
+from fourfold.scan.weighting import at_prevalence, check_class_weights, parse_prevalence, weights_of
 from fourfold.tally.arrays import Array
 from fourfold.tally.rows import Truth
 from fourfold.tally.tallies import Tallies
@@ -47,6 +47,7 @@ def dataset_of(request: Request, sieve: Sieve, costs: Costs | None) -> Dataset:
     findings = [*sieve.findings(len(request.models)), *label_findings(classes, sieve.rows)]
 
     truth = Truth(codes, len(classes), weights=sieve.weights)
+    check_class_weights(truth, classes.names)
     classes = replace(classes, truth=truth)
     scores = sieve.columns.scores
     single = _single_scores(request, classes, scores)

@@ -1,5 +1,6 @@
 """Check `--weight`, `--count` and `--prevalence`, and turn them into weights."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from fourfold.wording import quoted
 
 # Squares of sums of weights have to stay within a float.
 _SMALLEST, _LARGEST = 1e-60, 1e60
+_LIGHTEST_CLASS = 1e-100
 _RAREST = 1e-12
 
 
@@ -36,6 +38,17 @@ def weights_of(weight: Numbers | None, count: Numbers | None) -> Weights | None:
             f"between {_SMALLEST:g} and {_LARGEST:g}; that changes no ratio and no interval."
         )
     return Weights(mass) if counts is None else Weights(mass * counts, counts)
+
+
+def check_class_weights(truth: Truth, names: Sequence[str]) -> None:
+    if truth.weights is None or truth.weights.mass.min() >= _LIGHTEST_CLASS:
+        return
+    for name, mass in zip(names, truth.support, strict=True):
+        if 0 < mass < _LIGHTEST_CLASS:
+            raise InputError(
+                f"The weights of class {quoted(name)} add up to {mass:g}, under the limit of "
+                f"{_LIGHTEST_CLASS:g}. Raise them, or set them to 0 to leave the class out."
+            )
 
 
 def _checked(column: Numbers, noun: str) -> Array:

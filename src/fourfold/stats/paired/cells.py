@@ -10,6 +10,7 @@ import numpy as np
 from fourfold.stats.asks import Ask
 from fourfold.stats.counting import Tables
 from fourfold.stats.draws import SEED, draw_count, gamma_cells
+from fourfold.stats.metrics.registry import ratio
 from fourfold.stats.paired.gaps import Gap, Noise, normal_gap
 from fourfold.stats.scorecard import Scorecard
 from fourfold.stats.settings import Settings
@@ -107,7 +108,7 @@ def _drawn_variance(joint: _Joint, truth: Truth, ask: Ask, settings: Settings) -
 
 def _swapped_variance(joint: _Joint, truth: Truth, ask: Ask, settings: Settings) -> float:
     """The gap's variance if each row's two answers had been dealt to the models by a coin."""
-    rows = np.rint(joint.mass**2 / joint.squares).clip(1, 2**53).astype(np.int64)
+    rows = np.rint(np.fmax(ratio(joint.mass**2, joint.squares), 1)).astype(np.int64)
     size = draw_count(2 * len(rows), 200), len(rows)
     swapped = np.random.default_rng(SEED).binomial(rows, 0.5, size) / rows
     mass = np.concatenate([swapped * joint.mass, (1 - swapped) * joint.mass], axis=1)
@@ -122,5 +123,6 @@ def _variance(draws: _Joint, truth: Truth, ask: Ask, settings: Settings) -> floa
         Tables(Counts.of_cells(draws.actual, said, draws.mass, truth.classes), settings).value(ask)
         for said in (draws.first, draws.second)
     )
-    apart = (of_first - of_second)[~np.isnan(of_first - of_second)]
+    apart = of_first - of_second
+    apart = apart[~np.isnan(apart)]
     return float(apart.var()) if len(apart) else 0.0
