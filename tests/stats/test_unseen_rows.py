@@ -1,6 +1,7 @@
 """Intervals where the rows that would matter most are heavy, and the sample holds none of them."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -109,6 +110,19 @@ def test_under_weights_a_gap_varies_as_much_as_swapping_the_answers_would():
     # A fair coin adds or takes each row's weight.
     se = math.sqrt(count @ weight**2) / (count @ weight)
     assert cmp.gap("a", "b").se == pytest.approx(se, rel=0.025)
+
+
+def test_swaps_that_leave_a_model_without_a_precision_are_passed_over():
+    truth, weight = np.repeat([1, 0], 3), np.repeat([1, 2], 3)
+    cmp = ff.compare(
+        truth=truth, predicted={"a": truth, "b": 1 - truth}, weight=weight, goal="precision"
+    )
+    _, *swaps, _ = map(np.array, product([False, True], repeat=6))
+    gaps = [
+        np.average(truth, weights=weight * dealt) - np.average(truth, weights=weight * ~dealt)
+        for dealt in swaps
+    ]
+    assert cmp.gap("a", "b").se == pytest.approx(np.std(gaps), rel=0.03)
 
 
 @pytest.mark.filterwarnings("error")
