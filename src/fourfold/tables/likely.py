@@ -54,7 +54,7 @@ def likely_columns(table: Table) -> Likely:
     )
     # Any amount could be a score, but not beside columns that are plainly ones.
     named = {name for name in scores if _rank(name, _SCORE_WORDS + _PREDICTION_WORDS)}
-    plain = [name for name in scores if name in named or _is_probability(unpatterned(sample[name]))]
+    plain = [name for name in scores if name in named or _is_probability(sample[name])]
     pattern = patterns[truth[0]] if truth else None
     return Likely(truth, named_predicted + alike, plain or scores, pattern)
 

@@ -37,7 +37,7 @@ def statements(cmp: Comparison) -> list[str]:
     reasons = []
     if cmp.tied:
         text = _tie(cmp, name, is_in_doubt=bool(doubt))
-        reasons.append(_room_for_a_gap(cmp, cmp.best, best, value))
+        reasons.append(_room_for_a_gap(cmp, cmp.best))
     elif len(cmp.ranking) == 1:
         text = f"{opening}: its {name} is {value}, and no other model qualifies."
     else:
@@ -91,12 +91,12 @@ def _doubt(cmp: Comparison, leader: Evaluation, name: str) -> str | None:
     return None
 
 
-def _room_for_a_gap(cmp: Comparison, best: str, subject: str, value: str) -> str:
+def _room_for_a_gap(cmp: Comparison, best: str) -> str:
     goal = cmp.plan.goal
     gaps = [gap for other in cmp.tied if (gap := cmp.gap(best, other))]
     ends = [goal.sign * end for gap in gaps for end in (gap.low, gap.high)]
     own = cmp[best].expected.card.value(goal)
-    rounding = 1e-12 * abs(own)
+    subject, value, rounding = quoted(best), shown(goal, own), 1e-12 * abs(own)
     text = f"{subject} comes first ({value}), but that may be chance."
     if all(abs(gap.difference) <= rounding for gap in gaps):
         others = "do the others" if len(gaps) > 1 else "does the other"

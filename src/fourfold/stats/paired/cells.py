@@ -16,7 +16,7 @@ from fourfold.stats.scorecard import Scorecard
 from fourfold.stats.settings import Settings
 from fourfold.stats.unseen import typical_weight
 from fourfold.tally.arrays import Array
-from fourfold.tally.confusion import Counts, pair_totals
+from fourfold.tally.confusion import Counts, pair_codes, pair_totals
 from fourfold.tally.rows import Truth
 
 _MOST_CELLS = 5000
@@ -64,8 +64,7 @@ def mcnemar_p(first_only: int, second_only: int) -> float:
 
 def _joint(truth: Truth, first: Array, second: Array) -> _Joint:
     classes = truth.classes
-    pair = np.multiply(truth.codes, classes, dtype=np.min_scalar_type(classes**2), casting="unsafe")
-    np.add(pair, first, out=pair, casting="unsafe")
+    pair = pair_codes(truth.codes, first, classes, classes)
     cell, mass, squares = pair_totals(pair, second, truth.weights, classes**2, classes)
     return _Joint(cell // classes**2, cell // classes % classes, cell % classes, mass, squares)
 
